@@ -13,4 +13,12 @@ module cosmoskv {
   exports cosmoskv.kv;
   exports cosmoskv.schema;
   exports cosmoskv.spi;
+
+  uses cosmoskv.Database.Factory;
+  uses cosmoskv.admin.Admin.Factory;
+
+  provides cosmoskv.Database.Factory with
+      cosmoskv.database.DefaultDatabase.Provider;
+  provides cosmoskv.admin.Admin.Factory with
+      cosmoskv.operations.DefaultAdmin.Provider;
 }

@@ -3,19 +3,14 @@ package cosmoskv;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.entity.EntityDatabase;
-import cosmoskv.internal.DefaultDatabase;
-import cosmoskv.internal.Engine;
 import cosmoskv.schema.Schema;
-import cosmoskv.schema.Table;
 import cosmoskv.spi.DatabaseAdapter;
 import cosmoskv.spi.Extension;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Tables in one partition of a backend. Open one for the process and share it: it is thread-safe,
@@ -35,103 +30,15 @@ public interface Database extends EntityDatabase, AutoCloseable {
    *     stored
    */
   static Database open(DatabaseAdapter adapter, DatabaseOptions options, Schema... schemas) {
-    return new DefaultDatabase(new Engine(adapter, options, List.of(schemas)));
+    var factories = ServiceLoader.load(Factory.class, Factory.class.getClassLoader());
+    return factories.iterator().next().open(adapter, options, List.of(schemas));
   }
 
-  /** Adds a row. Columns left out are null. Its key and unique values must be free. */
-  @CanIgnoreReturnValue
-  default StoredRow insert(String table, Row row) {
-    return write(Write.insert(table, row)).get(0).orElseThrow();
+  /** How {@link #open} finds the engine, which this package does not import. Not API. */
+  interface Factory {
+    /** See {@link Database#open}. */
+    Database open(DatabaseAdapter adapter, DatabaseOptions options, List<Schema> schemas);
   }
-
-  /** Inserts the row, or replaces every column that this code's schema has. */
-  @CanIgnoreReturnValue
-  StoredRow put(String table, Row row);
-
-  /**
-   * Sets columns of a row, in one request; fails with {@link Reason#CONFLICT} if it has changed.
-   */
-  @CanIgnoreReturnValue
-  default StoredRow update(StoredRow row, Row changes) {
-    return write(Write.update(row, changes)).get(0).orElseThrow();
-  }
-
-  /** Sets columns of a row as it stands; fails with {@link Reason#NOT_FOUND} if there is none. */
-  @CanIgnoreReturnValue
-  StoredRow update(String table, Key key, Row changes);
-
-  /** Removes a row, in one request; fails with {@link Reason#CONFLICT} if it has changed. */
-  default void delete(StoredRow row) {
-    write(Write.delete(row));
-  }
-
-  /** Removes a row as it stands, and says whether there was one. */
-  @CanIgnoreReturnValue
-  default boolean delete(String table, Key key) {
-    return transaction(tx -> tx.delete(table, key));
-  }
-
-  /** Adds to a counter, and returns the row as that left it. Concurrent increments all count. */
-  @CanIgnoreReturnValue
-  default StoredRow increment(String table, Key key, String counter, long by) {
-    return write(Write.increment(table, key, counter, by)).get(0).orElseThrow();
-  }
-
-  /** See {@link #write(List)}. */
-  @CanIgnoreReturnValue
-  default List<Optional<StoredRow>> write(Write... writes) {
-    return write(List.of(writes));
-  }
-
-  /**
-   * Applies all the writes or none. {@link DatabaseException#operation()} says which one failed.
-   *
-   * @param writes at most one for each row
-   * @return for each write the row that it left; empty for a delete or a check, and for an
-   *     increment whose reply was lost and whose row has changed again since
-   */
-  @CanIgnoreReturnValue
-  List<Optional<StoredRow>> write(List<? extends Write> writes);
-
-  /** Validates writes and measures them against a batch, without sending them. */
-  Fit fit(List<? extends Write> writes);
-
-  /** The first rows of a query, and whether more follow. */
-  Page page(Query query);
-
-  /**
-   * The rows of a query, fetched as the stream is consumed. It holds nothing open. It is no
-   * snapshot: a row that moves within an index meanwhile may be missed or repeated.
-   */
-  Stream<StoredRow> stream(Query query);
-
-  /**
-   * Runs a serializable transaction and returns what its body returns.
-   *
-   * <p>After a conflict the body runs again, so it should have no effects outside the transaction.
-   * If it throws, nothing is written, and the exception is passed on once it is clear that the body
-   * saw a consistent state.
-   */
-  <T extends @Nullable Object> T transaction(Function<Transaction, T> body);
-
-  /** A {@link #transaction} that returns nothing. */
-  default void useTransaction(Consumer<Transaction> body) {
-    transaction(
-        tx -> {
-          body.accept(tx);
-          return true;
-        });
-  }
-
-  /**
-   * A {@link #transaction} that applies once for a key, however often and from however many
-   * processes it is called within {@link DatabaseOptions#idempotencyWindow()}. Calling again is
-   * always safe, also after {@link Reason#OUTCOME_UNKNOWN}. Each partition has its own keys.
-   *
-   * @return true if this call applied it, false if an earlier one had
-   */
-  @CanIgnoreReturnValue
-  boolean transactionOnce(String idempotencyKey, Consumer<Transaction> body);
 
   /**
    * The same schemas in another partition, on the same client. It costs no request, and closing it
@@ -140,9 +47,6 @@ public interface Database extends EntityDatabase, AutoCloseable {
    * @param name Unicode text of 1 to 512 UTF-8 bytes
    */
   Database partition(String name);
-
-  /** The name of this partition; empty for the default one. */
-  String partitionName();
 
   /** The names of the partitions that hold rows, sorted, without the default one. It scans. */
   List<String> partitions();
@@ -154,19 +58,6 @@ public interface Database extends EntityDatabase, AutoCloseable {
   }
 
   /**
-   * Removes every row in this partition, also of tables that this code does not know, in many
-   * batches, and counts them. The schemas stay, and no listener is told.
-   *
-   * @param confirmation {@link #CONFIRMATION}
-   */
-  @CanIgnoreReturnValue
-  long dangerouslyRemoveAllItems(String confirmation);
-
-  /** Like {@link #dangerouslyRemoveAllItems(String)}, for one table. */
-  @CanIgnoreReturnValue
-  long dangerouslyRemoveAllItems(String table, String confirmation);
-
-  /**
    * Removes rows that nobody changes or inserts again, such as the entries of a log: not
    * atomically, harmless twice, and cheaper than guarded deletes. No listener is told.
    */
@@ -175,21 +66,11 @@ public interface Database extends EntityDatabase, AutoCloseable {
   /** The schemas in use. Fails with {@link Reason#MIGRATION_REQUIRED} until they are stored. */
   List<Schema> schemas();
 
-  /** The definition of a table in {@link #schemas()}. */
-  Table table(String name);
-
   /** The settings. */
   DatabaseOptions options();
 
   /** This database and partition with another time limit for each call. Closing it does nothing. */
   Database withTimeout(Duration timeout);
-
-  /**
-   * Tells the listener of each row that this process changes, in any partition, after the commit
-   * and on the writer's thread. If it throws, that is logged and the write still succeeds.
-   */
-  @CanIgnoreReturnValue
-  Subscription onChange(Consumer<Change> listener);
 
   /** Tells the listener what each call in any partition cost, on the caller's thread. */
   @CanIgnoreReturnValue

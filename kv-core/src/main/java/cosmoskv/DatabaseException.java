@@ -7,7 +7,8 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every failure that the library reports. Match on {@link #reason()}.
+ * Every failure that the library reports. Match on {@link #reason()}, or on its {@link
+ * Reason#category()}.
  *
  * <p>A write that throws wrote nothing, unless the reason is {@link Reason#OUTCOME_UNKNOWN}.
  */
@@ -17,61 +18,86 @@ public final class DatabaseException extends RuntimeException {
   /** What went wrong. */
   public enum Reason {
     /** A schema or an entity is not well formed. */
-    INVALID_SCHEMA,
+    INVALID_SCHEMA(Category.CALL),
     /** A value does not suit its column, or cannot be kept exactly. */
-    INVALID_VALUE,
+    INVALID_VALUE(Category.CALL),
     /** A query names no index of its table, or does not suit the index. */
-    INVALID_QUERY,
+    INVALID_QUERY(Category.CALL),
     /** A setting of the client, the account or the file cannot be used. */
-    INVALID_CONFIGURATION,
+    INVALID_CONFIGURATION(Category.OPERATOR),
     /** None of the database's schemas has the table. */
-    UNKNOWN_TABLE,
+    UNKNOWN_TABLE(Category.CALL),
     /** Another row has the key. */
-    ALREADY_EXISTS,
+    ALREADY_EXISTS(Category.DATA),
     /** Another row has the values of a unique index. */
-    UNIQUE_VIOLATION,
+    UNIQUE_VIOLATION(Category.DATA),
     /** There is no row to read or change. */
-    NOT_FOUND,
+    NOT_FOUND(Category.DATA),
     /** A row has changed since it was read; for a transaction, on every attempt. */
-    CONFLICT,
+    CONFLICT(Category.DATA),
     /** A condition that the caller set does not hold. */
-    CONDITION_FAILED,
+    CONDITION_FAILED(Category.DATA),
     /** An update would change the key. */
-    KEY_CHANGED,
+    KEY_CHANGED(Category.CALL),
     /** One atomic write names a row twice. */
-    DUPLICATE_TARGET,
+    DUPLICATE_TARGET(Category.CALL),
     /** A counter would leave its range. */
-    COUNTER_OVERFLOW,
+    COUNTER_OVERFLOW(Category.DATA),
     /** The write does not fit one batch. */
-    TOO_LARGE,
+    TOO_LARGE(Category.CALL),
     /** Stored data is not in the form that its schema gives. */
-    CANNOT_DECODE,
+    CANNOT_DECODE(Category.OPERATOR),
     /** The write may have committed, and may still. */
-    OUTCOME_UNKNOWN,
+    OUTCOME_UNKNOWN(Category.IN_DOUBT),
     /** The service is refusing requests because there are too many. */
-    THROTTLED,
+    THROTTLED(Category.TRY_LATER),
     /** The backend is held up by other writers. */
-    BUSY,
+    BUSY(Category.TRY_LATER),
     /** The call's time ran out. */
-    DEADLINE_EXCEEDED,
+    DEADLINE_EXCEEDED(Category.TRY_LATER),
     /** The thread was interrupted. Its interrupt flag is set. */
-    INTERRUPTED,
+    INTERRUPTED(Category.TRY_LATER),
     /** The partition, or the disk, has no room. */
-    PARTITION_FULL,
+    PARTITION_FULL(Category.OPERATOR),
     /** The backend refused the credential. */
-    ACCESS_DENIED,
+    ACCESS_DENIED(Category.OPERATOR),
     /** The backend cannot be reached. */
-    UNAVAILABLE,
+    UNAVAILABLE(Category.TRY_LATER),
     /** The database is not set up for this code. A server answers 503. */
-    MIGRATION_REQUIRED,
+    MIGRATION_REQUIRED(Category.OPERATOR),
     /** A migration would damage data, or the data is not this library's. */
-    MIGRATION_REFUSED,
+    MIGRATION_REFUSED(Category.OPERATOR),
     /** A migration has changed the table since this process read the schema. */
-    SCHEMA_CHANGED,
+    SCHEMA_CHANGED(Category.TRY_LATER),
     /** The database or the transaction is closed. */
-    CLOSED,
+    CLOSED(Category.CALL),
     /** Any other fault of the backend. */
-    BACKEND_FAILURE
+    BACKEND_FAILURE(Category.OPERATOR);
+
+    private final Category category;
+
+    Reason(Category category) {
+      this.category = category;
+    }
+
+    /** What to do about it. */
+    public Category category() {
+      return category;
+    }
+  }
+
+  /** What to do about a {@link Reason}. */
+  public enum Category {
+    /** The stored rows refuse the call. Handle it as a case of the application's. */
+    DATA,
+    /** The call is wrong, whatever is stored. Change the code or its input. */
+    CALL,
+    /** The same call may succeed later. */
+    TRY_LATER,
+    /** Someone must see to the database, its account or its settings. */
+    OPERATOR,
+    /** A write may have committed. Find out before calling again, or use an idempotency key. */
+    IN_DOUBT
   }
 
   private final Reason reason;

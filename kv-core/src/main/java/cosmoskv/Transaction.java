@@ -1,6 +1,5 @@
 package cosmoskv;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.entity.EntityTransaction;
 import java.util.List;
@@ -17,29 +16,6 @@ import java.util.function.Supplier;
  * cannot be guarded against new rows.
  */
 public interface Transaction extends EntityTransaction {
-  /** Adds a row, without reading. A taken key or unique value fails the transaction. */
-  void insert(String table, Row row);
-
-  /** Inserts the row, or replaces every column that this code's schema has. */
-  void put(String table, Row row);
-
-  /**
-   * Sets the columns of {@code changes}; fails with {@link Reason#NOT_FOUND} if there is no row.
-   */
-  void update(String table, Key key, Row changes);
-
-  /** Removes a row, and says whether there was one. */
-  @CanIgnoreReturnValue
-  boolean delete(String table, Key key);
-
-  /** Adds to a counter. Unless the attempt also reads the row, this conflicts with nothing. */
-  default void increment(String table, Key key, String counter, long by) {
-    increment(Write.increment(table, key, counter, by));
-  }
-
-  /** Adds to several counters, or to a row that may not exist yet. */
-  void increment(Write.Increment increment);
-
   /** The database, in the partition that the transaction runs in. Its calls are not part of it. */
   Database database();
 

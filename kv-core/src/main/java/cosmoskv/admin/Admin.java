@@ -4,13 +4,12 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.DatabaseOptions;
-import cosmoskv.internal.Engine;
+import cosmoskv.Operation;
+import cosmoskv.Subscription;
 import cosmoskv.schema.Schema;
 import cosmoskv.spi.DatabaseAdapter;
-import cosmoskv.spi.Range;
-import cosmoskv.spi.TableLayout;
 import java.nio.file.Path;
-import java.util.List;
+import java.util.ServiceLoader;
 import java.util.function.Consumer;
 
 /**
@@ -19,39 +18,34 @@ import java.util.function.Consumer;
  * <p>Calls stream their rows and have no deadline as a whole; each request, with its retries, has
  * {@link DatabaseOptions#timeout()}. A call that fails or is killed can be made again. Thread-safe.
  */
-public final class Admin implements AutoCloseable {
-  private final Engine engine;
-  private final Consumer<Progress> listener;
-  private final double budget;
-
-  private Admin(Engine engine, Consumer<Progress> listener, double budget) {
-    this.engine = engine;
-    this.listener = listener;
-    this.budget = budget;
+public abstract class Admin implements AutoCloseable {
+  /** How {@link #on} finds the implementation, which this package does not import. Not API. */
+  public interface Factory {
+    /** See {@link Admin#on}. */
+    Admin on(DatabaseAdapter adapter, DatabaseOptions options);
   }
+
+  /** For the library's own implementation. */
+  protected Admin() {}
 
   /** An admin on any adapter, which it closes in the end. */
   public static Admin on(DatabaseAdapter adapter, DatabaseOptions options) {
-    return new Admin(
-        new Engine(adapter, options, List.of()), progress -> {}, Double.POSITIVE_INFINITY);
+    var factories = ServiceLoader.load(Factory.class, Factory.class.getClassLoader());
+    return factories.iterator().next().on(adapter, options);
   }
 
   /** This admin, reporting to {@code listener}, which may throw to stop a call. */
-  public Admin withProgress(Consumer<Progress> listener) {
-    return new Admin(engine, listener, budget);
-  }
+  public abstract Admin withProgress(Consumer<Progress> listener);
+
+  /** Tells the listener what each step of a call cost, on the caller's thread. */
+  @CanIgnoreReturnValue
+  public abstract Subscription onOperation(Consumer<Operation> listener);
 
   /**
    * This admin, pausing between requests so that each call spends at most this many request units a
    * second on average. Only Cosmos DB charges any.
    */
-  public Admin withBudget(double requestUnitsPerSecond) {
-    if (requestUnitsPerSecond <= 0 || Double.isNaN(requestUnitsPerSecond)) {
-      throw new DatabaseException(
-          Reason.INVALID_CONFIGURATION, "The budget of request units must be above zero");
-    }
-    return new Admin(engine, listener, requestUnitsPerSecond);
-  }
+  public abstract Admin withBudget(double requestUnitsPerSecond);
 
   /** Migrates with {@link MigrationOptions#defaults()}. */
   public void migrate(Schema... schemas) {
@@ -68,9 +62,7 @@ public final class Admin implements AutoCloseable {
    *     MIGRATION_REFUSED}, naming the rows, if a new index cannot hold them; the old version then
    *     stays in force.
    */
-  public void migrate(MigrationOptions options, Schema... schemas) {
-    Migration.run(job(), options, List.of(schemas));
-  }
+  public abstract void migrate(MigrationOptions options, Schema... schemas);
 
   /** Plans with {@link MigrationOptions#defaults()}. */
   public MigrationPlan plan(Schema... schemas) {
@@ -81,38 +73,28 @@ public final class Admin implements AutoCloseable {
    * What {@link #migrate} would do, or its refusal. It changes and creates nothing, but reads the
    * tables that would be rewritten. It does not look for duplicates.
    */
-  public MigrationPlan plan(MigrationOptions options, Schema... schemas) {
-    return DryRun.of(job(), options, List.of(schemas));
-  }
+  public abstract MigrationPlan plan(MigrationOptions options, Schema... schemas);
 
   /** Compares every index with its table's rows. Concurrent writes raise no false alarm. */
-  public CheckReport check() {
-    return new Check(job(), false).run();
-  }
+  public abstract CheckReport check();
 
   /** Checks, and mends what it can from the rows, under guards that spare concurrent writes. */
   @CanIgnoreReturnValue
-  public CheckReport repair() {
-    return new Check(job(), true).run();
-  }
+  public abstract CheckReport repair();
 
   /**
    * Writes the whole database to a file, which is replaced only when the new one is complete. It is
    * no snapshot: each row is as it stood at some moment during the call.
    */
   @CanIgnoreReturnValue
-  public BackupSummary backup(Path file) {
-    return Backup.run(job(), file, false);
-  }
+  public abstract BackupSummary backup(Path file);
 
   /**
    * Like {@link #backup}, but keeps the rows that an interrupted backup to this file has saved, if
    * the schemas are still the same. The result then dates from when that one began.
    */
   @CanIgnoreReturnValue
-  public BackupSummary resumeBackup(Path file) {
-    return Backup.run(job(), file, true);
-  }
+  public abstract BackupSummary resumeBackup(Path file);
 
   /**
    * Fills an empty database from a backup of any backend, or goes on with an interrupted restore of
@@ -122,44 +104,19 @@ public final class Admin implements AutoCloseable {
    *     damaged file, {@link Reason#MIGRATION_REFUSED} for a database that holds rows
    */
   @CanIgnoreReturnValue
-  public BackupSummary restore(Path file) {
-    return Restore.run(job(), file);
-  }
+  public abstract BackupSummary restore(Path file);
 
   /** The schemas, unfinished work, and the partitions' sizes. */
-  public Status status() {
-    return Overview.status(job());
-  }
+  public abstract Status status();
 
   /** The number of rows that a table has in all partitions. It reads them all. */
-  public long count(String table) {
-    return Overview.count(job(), table);
-  }
+  public abstract long count(String table);
 
   /** Removes every row that has expired, and counts them; 0 where the backend does so itself. */
   @CanIgnoreReturnValue
-  public long prune() {
-    Job job = job();
-    long now = job.environment().millis();
-    long total = 0;
-    for (TableLayout table : job.catalog().tablesAndReceipts()) {
-      for (boolean more = table.mayExpire(); more; ) {
-        int removed = job.step(call -> job.root().prune(call, table, now, Range.MAX_LIMIT));
-        job.report(Progress.Stage.PRUNING, "", table.name(), removed);
-        total += removed;
-        more = removed > 0;
-      }
-    }
-    return total;
-  }
-
-  private Job job() {
-    return new Job(engine, listener, budget);
-  }
+  public abstract long prune();
 
   /** Closes the adapter, which the admins from {@code with} methods share. */
   @Override
-  public void close() {
-    engine.close();
-  }
+  public abstract void close();
 }

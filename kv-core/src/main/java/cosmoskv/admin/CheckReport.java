@@ -41,8 +41,8 @@ public record CheckReport(long rows, long found, long repaired, List<Finding> fi
           + ": "
           + (row == null ? "an item" : "row " + row)
           + (index == null ? "" : " in index '" + index + "'")
-          + " of "
-          + Job.place(table, partition)
+          + (" of table '" + table + "'")
+          + (partition.isEmpty() ? "" : " in partition '" + partition + "'")
           + (repaired ? ", repaired" : "");
     }
   }

@@ -2,6 +2,7 @@ package cosmoskv.entity;
 
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
+import cosmoskv.mapping.Unfit;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Table;
@@ -42,11 +43,11 @@ public abstract sealed class AccessPattern<T> permits Unique, Group {
   abstract Index index(List<String> eqColumns, List<String> sortColumns, boolean softDeleting);
 
   static Selector select(String name, Supplier<Selector> selector) {
-    return Unfit.defining("Access pattern '" + name + "'", selector);
+    return Faults.defining("Access pattern '" + name + "'", selector);
   }
 
   final Index index(Codec<T> codec, boolean softDeleting) {
-    return Unfit.defining(
+    return Faults.defining(
         codec.place() + ", access pattern '" + name + "'",
         () -> index(codec.bind(eq).columns(), codec.bind(sort).columns(), softDeleting));
   }

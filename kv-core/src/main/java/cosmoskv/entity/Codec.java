@@ -6,6 +6,10 @@ import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
 import cosmoskv.Row;
+import cosmoskv.mapping.RecordType;
+import cosmoskv.mapping.Shape;
+import cosmoskv.mapping.Shapes;
+import cosmoskv.mapping.Unfit;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Table;
@@ -214,9 +218,7 @@ final class Codec<T> {
 
   private Map<String, @Nullable Object> columnsOf(@Nullable T value) {
     if (!type.isInstance(value)) {
-      throw new Unfit("expected a " + type.getSimpleName())
-          .as(Reason.INVALID_VALUE, place())
-          .inTable(entity);
+      throw fault(Reason.INVALID_VALUE, "expected a " + type.getSimpleName());
     }
     Map<String, @Nullable Object> row = new LinkedHashMap<>();
     for (int i = 0; i < fields.size(); i++) {
@@ -248,7 +250,7 @@ final class Codec<T> {
       }
       return type.cast(record.make(values));
     } catch (Unfit e) {
-      throw e.as(Reason.CANNOT_DECODE, place()).inTable(entity);
+      throw Faults.of(e, Reason.CANNOT_DECODE, place()).inTable(entity);
     }
   }
 
@@ -305,7 +307,7 @@ final class Codec<T> {
     try {
       return key.isEmpty() ? Key.of("") : key.within(record, requireNonNull(value, "value"));
     } catch (Unfit e) {
-      throw e.as(Reason.INVALID_VALUE, place()).inTable(entity);
+      throw Faults.of(e, Reason.INVALID_VALUE, place()).inTable(entity);
     }
   }
 
@@ -314,7 +316,7 @@ final class Codec<T> {
     try {
       return tuple.of(given);
     } catch (Unfit e) {
-      throw e.as(reason, place()).inTable(entity);
+      throw Faults.of(e, reason, place()).inTable(entity);
     }
   }
 
@@ -323,8 +325,11 @@ final class Codec<T> {
   }
 
   DatabaseException notFound() {
-    return new DatabaseException(Reason.NOT_FOUND, place() + ": there is none with that key")
-        .inTable(entity);
+    return fault(Reason.NOT_FOUND, "there is none with that key");
+  }
+
+  DatabaseException fault(Reason reason, String fault) {
+    return new DatabaseException(reason, place() + ": " + fault).inTable(entity);
   }
 
   String place() {
@@ -340,8 +345,7 @@ final class Codec<T> {
   }
 
   private DatabaseException fault(Unfit fault, Reason reason, Field field) {
-    return fault
-        .as(reason, place() + ", component '" + field.name() + "'")
+    return Faults.of(fault, reason, place() + ", component '" + field.name() + "'")
         .inTable(entity)
         .inColumn(field.column());
   }

@@ -2,11 +2,13 @@ package cosmoskv.entity;
 
 import com.fasterxml.jackson.databind.Module;
 import cosmoskv.Database;
-import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
+import cosmoskv.Json;
 import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.StoredRow;
+import cosmoskv.mapping.Shapes;
+import cosmoskv.mapping.Unfit;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Retention;
 import cosmoskv.schema.Table;
@@ -82,10 +84,11 @@ public final class Entity<T, K> implements TableSource {
 
   static <T, K> Entity<T, K> first(
       String name, Class<T> type, Supplier<Selector> key, Module[] modules) {
-    return Unfit.defining(
+    return Faults.defining(
         Codec.place(name),
         () -> {
-          Codec<T> codec = Codec.first(name, type, key.get(), new Shapes(List.of(modules)));
+          var shapes = new Shapes(List.of(modules), parser -> Json.read(parser).text());
+          Codec<T> codec = Codec.first(name, type, key.get(), shapes);
           return new Entity<>(codec, List.of(), false, null);
         });
   }
@@ -98,7 +101,7 @@ public final class Entity<T, K> implements TableSource {
    */
   public <N extends Record> Entity<N, K> evolve(
       Class<N> type, Function<? super T, ? extends N> step) {
-    return Unfit.defining(
+    return Faults.defining(
         codec.place(),
         () -> {
           Unfit.require(
@@ -123,7 +126,7 @@ public final class Entity<T, K> implements TableSource {
     for (AccessPattern<T> pattern : added) {
       all.add(pattern);
     }
-    return Unfit.defining(codec.place(), () -> new Entity<>(codec, all, softDeleting, retention));
+    return Faults.defining(codec.place(), () -> new Entity<>(codec, all, softDeleting, retention));
   }
 
   /**
@@ -141,7 +144,7 @@ public final class Entity<T, K> implements TableSource {
    */
   public Entity<T, K> expiring(Component<T, ?> from, Duration after) {
     String column =
-        Unfit.defining(
+        Faults.defining(
             codec.place(),
             () -> codec.bind(Selector.of(from, false)).fields().get(0).millisColumn());
     return new Entity<>(codec, patterns, softDeleting, new Retention(column, after));
@@ -197,13 +200,10 @@ public final class Entity<T, K> implements TableSource {
   /** The op for {@link EntityAccess#hardDelete}. */
   public EntityOp<Boolean> hardDeleteOp(K key, String confirmation) {
     if (!Database.CONFIRMATION.equals(confirmation)) {
-      throw new DatabaseException(
-              Reason.CONDITION_FAILED,
-              codec.place()
-                  + ": a hard delete leaves no tombstone, so it takes the confirmation \""
-                  + Database.CONFIRMATION
-                  + "\"")
-          .inTable(name());
+      throw codec.fault(
+          Reason.CONDITION_FAILED,
+          "a hard delete leaves no tombstone, so it takes the confirmation \"%s\""
+              .formatted(Database.CONFIRMATION));
     }
     return target(key).remove();
   }
@@ -255,10 +255,7 @@ public final class Entity<T, K> implements TableSource {
 
   StoredRow rowOf(Stored<T> read) {
     if (!read.row.table().equals(name())) {
-      throw new DatabaseException(
-              Reason.INVALID_VALUE,
-              codec.place() + ": that was read from '" + read.row.table() + "'")
-          .inTable(name());
+      throw codec.fault(Reason.INVALID_VALUE, "that was read from '" + read.row.table() + "'");
     }
     return read.row;
   }

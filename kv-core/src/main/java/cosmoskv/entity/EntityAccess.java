@@ -2,7 +2,6 @@ package cosmoskv.entity;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.Database;
-import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Rows;
 import cosmoskv.Transaction;
@@ -60,16 +59,10 @@ public interface EntityAccess extends Rows {
 
   /** The live entity with this value; fails with {@link Reason#NOT_FOUND} if there is none. */
   default <T, V> T require(Unique<T, V> unique, V value) {
+    Codec<T> codec = unique.bound().codec();
+    String fault = "there is none with that value in '" + unique + "'";
     return get(unique, value)
-        .orElseThrow(
-            () -> {
-              Codec<T> codec = unique.bound().codec();
-              return new DatabaseException(
-                      Reason.NOT_FOUND,
-                      codec.place() + ": there is none with that value in '" + unique + "'")
-                  .inTable(codec.entity())
-                  .inIndex(unique.name());
-            });
+        .orElseThrow(() -> codec.fault(Reason.NOT_FOUND, fault).inIndex(unique.name()));
   }
 
   /** Inserts the entity, or replaces the entity or tombstone that has its key. */

@@ -5,22 +5,19 @@ import cosmoskv.Database;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Row;
+import cosmoskv.RowDatabase;
 import cosmoskv.StoredRow;
 import cosmoskv.Subscription;
 import cosmoskv.Write;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** The part of {@link Database} that takes entities. Only that interface extends it. */
-public interface EntityDatabase extends EntityAccess {
-  private Database self() {
-    return (Database) this;
-  }
-
+/** The part of {@link Database} that takes entities. */
+public interface EntityDatabase extends EntityAccess, RowDatabase {
   @Override
   @CanIgnoreReturnValue
   default <R> R run(EntityOp<R> op) {
-    return self().transaction(op.step);
+    return transaction(op.step::apply);
   }
 
   /**
@@ -29,7 +26,7 @@ public interface EntityDatabase extends EntityAccess {
    */
   @CanIgnoreReturnValue
   default <T> Stored<T> insert(Entity<T, ?> entity, T value) {
-    return new Stored<>(value, self().insert(entity.name(), entity.codec.encode(value)));
+    return new Stored<>(value, insert(entity.name(), entity.codec.encode(value)));
   }
 
   /**
@@ -44,10 +41,10 @@ public interface EntityDatabase extends EntityAccess {
     }
     Row changes = entity.codec.update(row, old -> value).changes();
     if (changes.asMap().isEmpty()) {
-      self().write(Write.check(row));
+      write(Write.check(row));
       return new Stored<>(value, row);
     }
-    return new Stored<>(value, self().update(row, changes));
+    return new Stored<>(value, update(row, changes));
   }
 
   /** See {@link #transact(List)}. */
@@ -61,22 +58,22 @@ public interface EntityDatabase extends EntityAccess {
    * are refused before anything is read.
    */
   default void transact(List<? extends EntityOp<?>> ops) {
-    Transact.run(self(), ops);
+    Transact.run(this, ops);
   }
 
   /** The entities in the order of their keys. */
   default <T, K> EntityQuery<T, K> query(Entity<T, K> entity) {
-    return EntityQuery.of(self(), entity);
+    return EntityQuery.of(this, entity);
   }
 
   /** The entities in one group of an access pattern. */
   default <T, E, S> EntityQuery<T, S> query(Group<T, E, S> pattern, E group) {
-    return EntityQuery.of(self(), pattern, group);
+    return EntityQuery.of(this, pattern, group);
   }
 
   /** The entities in a pattern that has only one group. */
   default <T, S> EntityQuery<T, S> query(Group<T, Void, S> pattern) {
-    return EntityQuery.of(self(), pattern, null);
+    return EntityQuery.of(this, pattern, null);
   }
 
   /**
@@ -87,21 +84,20 @@ public interface EntityDatabase extends EntityAccess {
    */
   @CanIgnoreReturnValue
   default long dangerouslyRemoveAllItems(Entity<?, ?> entity, String confirmation) {
-    return self().dangerouslyRemoveAllItems(entity.name(), confirmation);
+    return dangerouslyRemoveAllItems(entity.name(), confirmation);
   }
 
   /** Like {@link Database#onChange(Consumer)}, for one entity. */
   @CanIgnoreReturnValue
   default <T> Subscription onChange(Entity<T, ?> entity, Consumer<EntityChange<T>> listener) {
-    return self()
-        .onChange(
-            change -> {
-              if (change.row().table().equals(entity.name())) {
-                listener.accept(
-                    new EntityChange<>(
-                        change.partition(), entity.stored(change.row()), change.deleted()));
-              }
-            });
+    return onChange(
+        change -> {
+          if (change.row().table().equals(entity.name())) {
+            listener.accept(
+                new EntityChange<>(
+                    change.partition(), entity.stored(change.row()), change.deleted()));
+          }
+        });
   }
 
   /** Like {@link Database#onChange(Consumer)}, for a singleton. A reset counts as a removal. */

@@ -1,7 +1,7 @@
 package cosmoskv.entity;
 
 import cosmoskv.Key;
-import cosmoskv.Transaction;
+import cosmoskv.RowTransaction;
 import java.util.List;
 import java.util.function.Function;
 
@@ -15,10 +15,10 @@ public final class EntityOp<R> {
   final String table;
   final Key key;
   final boolean reads;
-  final Function<Transaction, R> step;
+  final Function<RowTransaction, R> step;
   private final String kind;
 
-  EntityOp(String kind, String table, Key key, boolean reads, Function<Transaction, R> step) {
+  EntityOp(String kind, String table, Key key, boolean reads, Function<RowTransaction, R> step) {
     this.kind = kind;
     this.table = table;
     this.key = key;

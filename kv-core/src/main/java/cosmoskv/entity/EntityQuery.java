@@ -2,12 +2,12 @@ package cosmoskv.entity;
 
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Streams;
-import cosmoskv.Database;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
 import cosmoskv.Query;
 import cosmoskv.Row;
+import cosmoskv.RowDatabase;
 import cosmoskv.StoredRow;
 import cosmoskv.schema.Column;
 import cosmoskv.spi.Range;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class EntityQuery<R, S> {
 
   /** What never changes along a chain of calls. {@code sort} is null for the order of stamps. */
-  private record Source(Database db, Codec<?> codec, @Nullable Tuple sort, List<Column> order) {}
+  private record Source(RowDatabase db, Codec<?> codec, @Nullable Tuple sort, List<Column> order) {}
 
   /** The form of the results, and the way back from one to its row. */
   private record View<R>(Function<StoredRow, R> result, Function<R, Row> row, boolean tombstones) {}
@@ -57,12 +57,12 @@ public final class EntityQuery<R, S> {
     this.cursor = cursor;
   }
 
-  static <T, K> EntityQuery<T, K> of(Database db, Entity<T, K> entity) {
+  static <T, K> EntityQuery<T, K> of(RowDatabase db, Entity<T, K> entity) {
     List<Column> order = AccessPattern.columns(entity.table(), entity.table().key());
     return start(db, entity.codec, entity.codec.key(), order, Query.of(entity.name()));
   }
 
-  static <T, E, S> EntityQuery<T, S> of(Database db, Group<T, E, S> pattern, @Nullable E group) {
+  static <T, E, S> EntityQuery<T, S> of(RowDatabase db, Group<T, E, S> pattern, @Nullable E group) {
     AccessPattern.Bound<T> bound = pattern.bound();
     Codec<T> codec = bound.codec();
     Key eq = codec.valuesOf(bound.eq(), group, Reason.INVALID_QUERY);
@@ -71,7 +71,7 @@ public final class EntityQuery<R, S> {
   }
 
   private static <T, S> EntityQuery<T, S> start(
-      Database db, Codec<T> codec, @Nullable Tuple sort, List<Column> order, Query query) {
+      RowDatabase db, Codec<T> codec, @Nullable Tuple sort, List<Column> order, Query query) {
     var view = new View<T>(codec::decode, codec::encode, false);
     return new EntityQuery<>(new Source(db, codec, sort, order), view, query, null, null);
   }
@@ -210,9 +210,7 @@ public final class EntityQuery<R, S> {
   }
 
   private DatabaseException invalid(String fault) {
-    return new DatabaseException(Reason.INVALID_QUERY, source.codec().place() + ": " + fault)
-        .inTable(query.table())
-        .inIndex(query.index());
+    return source.codec().fault(Reason.INVALID_QUERY, fault).inIndex(query.index());
   }
 
   /**
@@ -220,13 +218,13 @@ public final class EntityQuery<R, S> {
    * runs only if tombstones took some of the places.
    */
   private static final class LiveRows extends AbstractIterator<StoredRow> {
-    private final Database db;
+    private final RowDatabase db;
     private Query run;
     private Iterator<StoredRow> rows;
     private long read;
     private long wanted;
 
-    LiveRows(Database db, Query query) {
+    LiveRows(RowDatabase db, Query query) {
       this.db = db;
       run = query;
       rows = db.stream(query).iterator();

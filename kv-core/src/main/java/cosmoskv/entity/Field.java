@@ -6,6 +6,13 @@ import com.google.common.primitives.Primitives;
 import cosmoskv.Json;
 import cosmoskv.Key;
 import cosmoskv.Row;
+import cosmoskv.mapping.Containers;
+import cosmoskv.mapping.RecordType;
+import cosmoskv.mapping.Scalar;
+import cosmoskv.mapping.Shape;
+import cosmoskv.mapping.Shapes;
+import cosmoskv.mapping.Unfit;
+import cosmoskv.mapping.ValueShapes;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.ColumnType;
 import java.lang.reflect.Type;
@@ -94,8 +101,14 @@ final class Field {
   }
 
   List<Column> columns() {
-    Column main = column(column, scalar == null ? ColumnType.JSON : scalar.type());
-    return derived == null ? List.of(main) : List.of(main, column(derivedColumn, derived.type()));
+    Column main = column(column, scalar == null ? ColumnType.JSON : typeOf(scalar.type()));
+    return derived == null
+        ? List.of(main)
+        : List.of(main, column(derivedColumn, typeOf(derived.type())));
+  }
+
+  private static ColumnType typeOf(Scalar.Kind kind) {
+    return ColumnType.valueOf(kind.name());
   }
 
   private Column column(String called, ColumnType type) {
@@ -131,7 +144,7 @@ final class Field {
       row.put(column, null);
       row.put(derivedColumn, null);
     } else if (scalar == null) {
-      row.put(column, requireNonNull(shape).toJson(value));
+      row.put(column, new Json(requireNonNull(shape).toJson(value)));
     } else {
       Object values = collection == null ? value : elements((Collection<?>) value);
       row.put(column, convert(values, scalar.write()));
@@ -164,7 +177,7 @@ final class Field {
     }
     Object value;
     if (scalar == null) {
-      value = requireNonNull(shape).fromJson((Json) stored);
+      value = requireNonNull(shape).fromJson(((Json) stored).text());
     } else if (collection == null) {
       value = scalar.read().apply(stored);
     } else {

@@ -1,6 +1,8 @@
 package cosmoskv.entity;
 
 import com.google.common.primitives.Primitives;
+import cosmoskv.mapping.RecordType;
+import cosmoskv.mapping.Unfit;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Method;

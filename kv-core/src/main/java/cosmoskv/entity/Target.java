@@ -1,12 +1,11 @@
 package cosmoskv.entity;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
 import cosmoskv.Row;
+import cosmoskv.RowTransaction;
 import cosmoskv.StoredRow;
-import cosmoskv.Transaction;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
@@ -14,7 +13,7 @@ import java.util.function.UnaryOperator;
 
 /** The writes and checks of the entity under one key, each as a step of a transaction. */
 record Target<T>(Codec<T> codec, boolean softDeleting, Key key) {
-  private <R> EntityOp<R> op(String kind, BiFunction<Transaction, Optional<StoredRow>, R> step) {
+  private <R> EntityOp<R> op(String kind, BiFunction<RowTransaction, Optional<StoredRow>, R> step) {
     return new EntityOp<>(
         kind, codec.entity(), key, true, tx -> step.apply(tx, tx.get(codec.entity(), key)));
   }
@@ -56,7 +55,7 @@ record Target<T>(Codec<T> codec, boolean softDeleting, Key key) {
   }
 
   @CanIgnoreReturnValue
-  private T change(Transaction tx, Row row, UnaryOperator<T> change) {
+  private T change(RowTransaction tx, Row row, UnaryOperator<T> change) {
     Codec.Update<T> update = codec.update(row, change);
     if (!update.changes().asMap().isEmpty()) {
       tx.update(codec.entity(), key, update.changes());
@@ -101,8 +100,7 @@ record Target<T>(Codec<T> codec, boolean softDeleting, Key key) {
         "check",
         (tx, row) -> {
           if (!holds.test(row)) {
-            throw new DatabaseException(Reason.CONDITION_FAILED, codec.place() + ": " + fault)
-                .inTable(codec.entity());
+            throw codec.fault(Reason.CONDITION_FAILED, fault);
           }
           return true;
         });

@@ -1,9 +1,9 @@
 package cosmoskv.entity;
 
-import cosmoskv.Database;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
+import cosmoskv.RowDatabase;
 import cosmoskv.Transaction;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,7 +27,7 @@ final class Transact {
     this.ops = ops;
   }
 
-  static void run(Database db, List<? extends EntityOp<?>> ops) {
+  static void run(RowDatabase db, List<? extends EntityOp<?>> ops) {
     var transact = new Transact(List.copyOf(ops));
     try {
       transact.validate(db);
@@ -37,7 +37,7 @@ final class Transact {
     }
   }
 
-  private void validate(Database db) {
+  private void validate(RowDatabase db) {
     long limit = db.fit(List.of()).limit().operations();
     if (ops.size() > limit) {
       throw new DatabaseException(

@@ -1,6 +1,8 @@
 package cosmoskv.entity;
 
 import cosmoskv.Key;
+import cosmoskv.mapping.RecordType;
+import cosmoskv.mapping.Unfit;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

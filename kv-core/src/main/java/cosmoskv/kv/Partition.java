@@ -2,6 +2,7 @@ package cosmoskv.kv;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException;
@@ -39,6 +40,7 @@ record Partition(KeyValueStore store, Environment environment, String name) {
   private static final long CONTESTED_MILLIS = Duration.ofMinutes(15).toMillis();
 
   private static final int KEYS_PER_READ = 100;
+  private static final Duration LEAST_WAIT = Duration.ofMillis(10);
 
   /** Reads the live rows in these items, which are their {@code own} or else unique entries. */
   List<Optional<StoredRow>> read(Call call, TableLayout table, List<ItemKey> keys, boolean own) {
@@ -148,7 +150,8 @@ record Partition(KeyValueStore store, Environment environment, String name) {
                 new ItemRange(range.pk(), range.slot(), from, to, range.descending(), wanted));
       } catch (DatabaseException e) {
         // Starting again would spend the throughput on the same expired items, and never pass them.
-        if (skipped > 0 && !e.retryAfter().isZero() && call.pause(e.retryAfter())) {
+        Duration wait = Comparators.max(e.retryAfter(), LEAST_WAIT);
+        if (skipped > 0 && e.reason() == Reason.THROTTLED && call.pause(wait)) {
           continue;
         }
         throw e;

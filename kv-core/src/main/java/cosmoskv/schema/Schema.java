@@ -2,7 +2,6 @@ package cosmoskv.schema;
 
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
-import cosmoskv.internal.SchemaJson;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -192,7 +192,7 @@ enum Defects implements Defect {
         "schemaLease",
         (args, real) ->
             StackWalker.getInstance()
-                    .walk(frames -> frames.anyMatch(at -> at.getClassName().contains(".admin.")))
+                    .walk(frames -> frames.anyMatch(at -> at.getClassName().contains(".job.")))
                 ? real.get()
                 : Duration.ofDays(1));
   }

@@ -1,0 +1,196 @@
+package cosmoskv.check;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.Key;
+import cosmoskv.Row;
+import cosmoskv.StoredRow;
+import cosmoskv.admin.CheckReport;
+import cosmoskv.admin.CheckReport.Finding;
+import cosmoskv.admin.Progress.Stage;
+import cosmoskv.bulk.BulkWriter;
+import cosmoskv.bulk.BulkWriter.Rejection;
+import cosmoskv.catalog.Catalog;
+import cosmoskv.job.Cursor;
+import cosmoskv.job.Job;
+import cosmoskv.spi.Auditor;
+import cosmoskv.spi.Auditor.Flaw;
+import cosmoskv.spi.Auditor.Kind;
+import cosmoskv.spi.TableLayout;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Audits every table of every partition. Its cursor never passes a flaw that is left, so a run that
+ * resumes reports it again.
+ */
+public final class Check {
+  /** After this long, what an interrupted run saw says too little about the present. */
+  private static final long RESUME_MILLIS = Duration.ofHours(1).toMillis();
+
+  private static final int STRETCHES_PER_SAVE = 20;
+
+  private final Job job;
+  private final boolean repair;
+  private final Cursor cursor;
+  private final List<Finding> left = new ArrayList<>();
+  private final List<Finding> mended = new ArrayList<>();
+  private Catalog catalog;
+  private boolean mayWrite = true;
+  private long rows;
+  private long found;
+  private long repaired;
+
+  public Check(Job job, boolean repair) {
+    this.job = job;
+    this.repair = repair;
+    this.catalog = job.catalog();
+    String task = repair ? "repair" : "check";
+    this.cursor = new Cursor(job, task, task, STRETCHES_PER_SAVE);
+  }
+
+  public CheckReport run() {
+    JsonNode saved = cursor.position();
+    if (Math.abs(job.environment().millis() - saved.path("at").asLong()) > RESUME_MILLIS) {
+      saved = MissingNode.getInstance();
+    }
+    rows = saved.path("rows").asLong();
+    repaired = saved.path("repaired").asLong();
+    found = repaired;
+    List<String> tables = catalog.tables().stream().map(TableLayout::name).sorted().toList();
+    for (String partition : job.partitions()) {
+      for (String table : tables) {
+        int order = partition.compareTo(saved.path("partition").asText());
+        order = order != 0 ? order : table.compareTo(saved.path("table").asText());
+        if (order > 0 || (order == 0 && saved.hasNonNull("from"))) {
+          audit(partition, table, order == 0 ? saved.path("from").asText() : null);
+        }
+      }
+    }
+    ifAllowed(cursor::remove);
+    return new CheckReport(
+        rows, found, repaired, Stream.concat(left.stream(), mended.stream()).toList());
+  }
+
+  private void audit(String partition, String name, @Nullable String start) {
+    Auditor auditor = job.adapter(partition).auditor();
+    for (String position = start; ; ) {
+      TableLayout table =
+          catalog.tables().stream().filter(each -> each.name().equals(name)).findAny().orElse(null);
+      if (table == null) {
+        return;
+      }
+      Auditor.Stretch stretch;
+      try {
+        stretch = auditor.audit(job::step, table, position, repair);
+        (repair ? update(partition, table, stretch.flaws()) : stretch.flaws())
+            .forEach(flaw -> note(partition, name, flaw));
+      } catch (DatabaseException e) {
+        if (e.reason() != Reason.SCHEMA_CHANGED) {
+          throw e;
+        }
+        catalog = job.catalog();
+        if (catalog.tables().contains(table)) {
+          throw e;
+        }
+        continue;
+      }
+      rows += stretch.rows();
+      job.report(Stage.CHECKING, partition, name, stretch.rows());
+      position = stretch.next();
+      if (found == repaired) {
+        save(partition, name, position);
+      }
+      if (position == null) {
+        return;
+      }
+    }
+  }
+
+  /** Rewrites the outdated rows, and returns the flaws as they then stand. */
+  private List<Flaw> update(String partition, TableLayout table, List<Flaw> flaws) {
+    List<Key> keys =
+        flaws.stream()
+            .filter(flaw -> flaw.kind() == Kind.OUTDATED)
+            .map(flaw -> Objects.requireNonNull(flaw.row()))
+            .distinct()
+            .toList();
+    if (keys.isEmpty()) {
+      return flaws;
+    }
+    List<StoredRow> outdated =
+        job.get(partition, table, keys).stream().flatMap(Optional::stream).toList();
+    BulkWriter.Rule rule =
+        (key, row) ->
+            Optional.ofNullable(row)
+                .filter(old -> old.revision() < table.revision())
+                .map(old -> BulkWriter.rewrite(table, old, Row.of()));
+    Map<Key, Rejection> rejected = new HashMap<>();
+    BulkWriter.change(job, partition, table, outdated, rule)
+        .forEach(rejection -> rejected.put(rejection.key(), rejection));
+    return flaws.stream()
+        .map(
+            flaw -> {
+              if (flaw.kind() != Kind.OUTDATED) {
+                return flaw;
+              }
+              Rejection rejection = rejected.get(flaw.row());
+              boolean duplicate =
+                  rejection != null && Objects.equals(rejection.index(), flaw.index());
+              return new Flaw(
+                  duplicate ? Kind.DUPLICATE : Kind.OUTDATED,
+                  flaw.index(),
+                  flaw.row(),
+                  rejection == null);
+            })
+        .toList();
+  }
+
+  private void note(String partition, String table, Flaw flaw) {
+    found++;
+    repaired += flaw.repaired() ? 1 : 0;
+    List<Finding> list = flaw.repaired() ? mended : left;
+    if (list.size() < CheckReport.MAX_FINDINGS) {
+      list.add(
+          new Finding(flaw.kind(), partition, table, flaw.index(), flaw.row(), flaw.repaired()));
+    }
+  }
+
+  private void save(String partition, String table, @Nullable String from) {
+    ifAllowed(
+        () ->
+            cursor.advance(
+                1,
+                position ->
+                    position
+                        .put("at", job.environment().millis())
+                        .put("rows", rows)
+                        .put("repaired", repaired)
+                        .put("partition", partition)
+                        .put("table", table)
+                        .put("from", from)));
+  }
+
+  /** A credential that may only read still gets its check, though one that cannot resume. */
+  private void ifAllowed(Runnable write) {
+    try {
+      if (mayWrite) {
+        write.run();
+      }
+    } catch (DatabaseException e) {
+      if (e.reason() != Reason.ACCESS_DENIED) {
+        throw e;
+      }
+      mayWrite = false;
+    }
+  }
+}

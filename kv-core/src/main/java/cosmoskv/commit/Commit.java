@@ -1,0 +1,247 @@
+package cosmoskv.commit;
+
+import com.google.common.collect.Iterables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import cosmoskv.Change;
+import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.Key;
+import cosmoskv.StoredRow;
+import cosmoskv.catalog.Catalog;
+import cosmoskv.catalog.Tables;
+import cosmoskv.retry.Retries;
+import cosmoskv.spi.Batch;
+import cosmoskv.spi.Call;
+import cosmoskv.spi.DatabaseAdapter;
+import cosmoskv.spi.Op;
+import cosmoskv.spi.WriteResult;
+import cosmoskv.values.RowErrors;
+import cosmoskv.values.RowId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * The one path by which rows are written.
+ *
+ * <p>After a lost reply the batch may have committed, may never, or may yet. It is sent again only
+ * if it cannot apply twice: it changes a row under a guard, or creates a receipt. An insert alone
+ * could, since someone may delete the row in between. Only a resend that succeeds, or a row with
+ * this write's stamp, settles it as committed. A resend that fails proves nothing, because the
+ * first attempt may be what made it fail, so that leaves the outcome unknown.
+ */
+public final class Commit {
+  private static final int RESENDS = 5;
+
+  private final Session session;
+  private final Call call;
+  private final Function<Tables, List<Op>> build;
+  private final String stamp;
+  private List<Op> ops = List.of();
+
+  Commit(Session session, Call call, Function<Tables, List<Op>> build) {
+    this.session = session;
+    this.call = call;
+    this.build = build;
+    this.stamp = session.engine.newStamp();
+  }
+
+  /** The ops as they were last sent. */
+  public List<Op> ops() {
+    return ops;
+  }
+
+  public String stamp() {
+    return stamp;
+  }
+
+  /**
+   * Sends the batch.
+   *
+   * @throws DatabaseException {@link Reason#OUTCOME_UNKNOWN}, or a reason for which nothing was
+   *     written
+   */
+  public WriteResult run() {
+    try {
+      return send();
+    } catch (DatabaseException e) {
+      if (e.reason() != Reason.OUTCOME_UNKNOWN) {
+        throw e;
+      }
+      return ops.stream().anyMatch(Commit::changes) ? settle(e) : repeatChecks(e);
+    }
+  }
+
+  private WriteResult send() {
+    return session.withTables(
+        call,
+        tables -> {
+          ops = build.apply(tables);
+          DatabaseAdapter adapter = session.adapter();
+          boolean fenced = adapter.schemaLease().isZero();
+          var batch = new Batch(ops, stamp, fenced ? tables.engine() : null);
+          adapter.fits(batch).require();
+          boolean leased = !fenced && Iterables.any(ops, Commit::needsLease);
+          call.checkSendsWith(
+              leased ? () -> session.engine.schemas().confirm(call, tables) : () -> {});
+          call.beforeSend();
+          try {
+            return adapter.write(call, batch);
+          } catch (DatabaseException e) {
+            throw e;
+          } catch (RuntimeException e) {
+            throw new DatabaseException(
+                Reason.OUTCOME_UNKNOWN, adapter.id() + " failed during a write", e);
+          }
+        });
+  }
+
+  private static boolean needsLease(Op op) {
+    return op instanceof Op.Insert
+        || (op instanceof Op.Increment add && add.init() != null)
+        || (op instanceof Op.CheckAbsent check && check.index() != null);
+  }
+
+  static boolean changes(Op op) {
+    return !(op instanceof Op.Check || op instanceof Op.CheckAbsent);
+  }
+
+  private static boolean appliesOnce(Op op) {
+    return (changes(op) && op.previous() != null)
+        || op.table().name().equals(Catalog.RECEIPTS.name());
+  }
+
+  /** Checks alone leave nothing behind, so their outcome is never in doubt. */
+  private WriteResult repeatChecks(DatabaseException first) {
+    Retries retries = session.engine.retries();
+    for (int round = 0; round < RESENDS && call.pause(retries.backoff(round)); round++) {
+      try {
+        return send();
+      } catch (DatabaseException e) {
+        if (e.reason() != Reason.OUTCOME_UNKNOWN) {
+          throw e;
+        }
+      }
+    }
+    throw new DatabaseException(
+        Reason.UNAVAILABLE, session.adapter().id() + " gave no reply to a check", first);
+  }
+
+  private WriteResult settle(DatabaseException first) {
+    var unknown =
+        new DatabaseException(
+            Reason.OUTCOME_UNKNOWN,
+            "The write may or may not have committed. Read its rows to find out, or use an idempotency key, "
+                + "with which it is always safe to call again. Cause: "
+                + first.getMessage(),
+            first);
+    Retries retries = session.engine.retries();
+    boolean resend = ops.stream().anyMatch(Commit::appliesOnce);
+    for (int round = 0; resend && round < RESENDS; round++) {
+      try {
+        if (!call.pause(retries.backoff(round))) {
+          break;
+        }
+        WriteResult result = send();
+        if (result instanceof WriteResult.Committed) {
+          return result;
+        }
+        resend = result instanceof WriteResult.Retry;
+      } catch (DatabaseException e) {
+        unknown.addSuppressed(e);
+        resend = e.reason() == Reason.OUTCOME_UNKNOWN;
+      }
+    }
+    Optional<WriteResult.Committed> found = Optional.empty();
+    try {
+      found = findStamp(call);
+    } catch (RuntimeException e) {
+      unknown.addSuppressed(e);
+    }
+    return found.orElseThrow(() -> unknown);
+  }
+
+  /** Whether a row shows by now that the batch has committed. It is a call of its own. */
+  public boolean isProved() {
+    return session.call("get", () -> "", later -> findStamp(later).isPresent());
+  }
+
+  private Optional<WriteResult.Committed> findStamp(Call call) {
+    Map<String, List<Key>> written = new LinkedHashMap<>();
+    for (Op op : ops) {
+      if (changes(op) && !(op instanceof Op.Delete)) {
+        written.computeIfAbsent(op.table().name(), table -> new ArrayList<>()).add(op.key());
+      }
+    }
+    Map<RowId, StoredRow> ours = new HashMap<>();
+    written.forEach(
+        (table, keys) ->
+            session
+                .withTables(call, tables -> session.adapter().get(call, tables.stored(table), keys))
+                .stream()
+                .flatMap(Optional::stream)
+                .filter(row -> row.version().stamp().equals(stamp))
+                .forEach(row -> ours.put(RowId.of(row), row)));
+    return ours.isEmpty() ? Optional.empty() : Optional.of(outcome(ours));
+  }
+
+  /** What the batch left, now that it is known to have committed although no reply said so. */
+  public WriteResult.Committed outcome(Map<RowId, StoredRow> seen) {
+    return new WriteResult.Committed(
+        ops.stream()
+            .map(
+                op ->
+                    op instanceof Op.Increment && op.previous() == null
+                        ? Optional.ofNullable(seen.get(RowId.of(op)))
+                        : op.outcome(stamp))
+            .toList());
+  }
+
+  /** Tells the listeners of a batch that has committed, and lets it trigger a prune. */
+  @CanIgnoreReturnValue
+  public List<Change> announce(WriteResult.Committed result) {
+    List<Change> changes = new ArrayList<>();
+    for (int i = 0; i < ops.size(); i++) {
+      if (ops.get(i) instanceof Op.Delete delete) {
+        changes.add(new Change(session.partition, delete.previous(), true));
+      } else if (!ops.get(i).table().name().equals(Catalog.RECEIPTS.name())) {
+        result
+            .rows()
+            .get(i)
+            .ifPresent(row -> changes.add(new Change(session.partition, row, false)));
+      }
+    }
+    changes.forEach(session.engine.changes::tell);
+    session.engine.pruner.afterWrite(session.engine, ops);
+    return changes;
+  }
+
+  /** The error for an op that failed. */
+  public DatabaseException error(WriteResult.Failed failed) {
+    Op op = ops.get(failed.op());
+    String table = op.table().name();
+    DatabaseException error =
+        switch (failed.cause()) {
+          case KEY_TAKEN -> RowErrors.taken(table);
+          case UNIQUE_TAKEN ->
+              RowErrors.of(
+                  Reason.UNIQUE_VIOLATION,
+                  table,
+                  "another row has the same values in unique index '" + failed.index() + "'");
+          case OVERFLOW -> RowErrors.overflow(table);
+          case ABSENT ->
+              op.previous() == null
+                  ? RowErrors.notFound(table)
+                  : RowErrors.of(
+                      Reason.CONFLICT,
+                      table,
+                      "the row was deleted or has expired since it was read");
+          case STALE -> RowErrors.stale(table);
+        };
+    return error.inIndex(failed.index()).atKey(op instanceof Op.CheckAbsent ? null : op.key());
+  }
+}

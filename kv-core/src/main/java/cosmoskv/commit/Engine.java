@@ -1,0 +1,121 @@
+package cosmoskv.commit;
+
+import cosmoskv.Change;
+import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.DatabaseOptions;
+import cosmoskv.Operation;
+import cosmoskv.catalog.SchemaCache;
+import cosmoskv.retry.Retries;
+import cosmoskv.schema.Schema;
+import cosmoskv.schema.Table;
+import cosmoskv.spi.DatabaseAdapter;
+import cosmoskv.spi.Extension;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** What all the partitions of one open database share. */
+public final class Engine implements AutoCloseable {
+  private final DatabaseAdapter root;
+  private final DatabaseOptions options;
+  private final SchemaCache schemas;
+  private final Retries retries;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  public final HotRows hotRows = new HotRows();
+  final Pruner pruner = new Pruner();
+  public final Listeners<Change> changes = new Listeners<>();
+  public final Listeners<Operation> operations = new Listeners<>();
+  public final Map<Class<?>, Extension> extensions = new ConcurrentHashMap<>();
+
+  /** An engine for code that needs these schemas, or whatever is stored if there are none. */
+  public Engine(DatabaseAdapter root, DatabaseOptions options, List<Schema> wanted) {
+    requireApart(wanted);
+    this.root = root;
+    this.options = options;
+    this.schemas = new SchemaCache(root, options.environment(), wanted);
+    this.retries = new Retries(options.environment());
+  }
+
+  /** Refuses schemas that share an id or a table name. */
+  public static void requireApart(List<Schema> schemas) {
+    Set<String> ids = new HashSet<>();
+    Map<String, String> owners = new HashMap<>();
+    for (Schema schema : schemas) {
+      if (!ids.add(schema.id())) {
+        throw new DatabaseException(
+            Reason.INVALID_SCHEMA, "Schema '" + schema.id() + "' is given twice");
+      }
+      for (Table table : schema.tables()) {
+        String other = owners.put(table.name(), schema.id());
+        if (other != null) {
+          throw new DatabaseException(
+                  Reason.INVALID_SCHEMA,
+                  "Schemas '"
+                      + other
+                      + "' and '"
+                      + schema.id()
+                      + "' both have a table '"
+                      + table.name()
+                      + "'")
+              .inTable(table.name());
+        }
+      }
+    }
+  }
+
+  /** The work of one partition, with the configured time limit. */
+  public Session session(String partition) {
+    return new Session(this, partition, options.timeout());
+  }
+
+  /** The adapter of the default partition. */
+  public DatabaseAdapter root() {
+    return root;
+  }
+
+  /** The settings. */
+  public DatabaseOptions options() {
+    return options;
+  }
+
+  /** This process's copy of the stored schemas. */
+  public SchemaCache schemas() {
+    return schemas;
+  }
+
+  /** Waiting and trying again. */
+  public Retries retries() {
+    return retries;
+  }
+
+  /** A ULID for one write. */
+  public String newStamp() {
+    return options.environment().ulid();
+  }
+
+  /** Throws once the database is closed. */
+  public void requireOpen() {
+    if (closed.get()) {
+      throw new DatabaseException(Reason.CLOSED, "The database is closed");
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      if (!closed.get()) {
+        extensions.values().forEach(Extension::close);
+      }
+    } finally {
+      if (!closed.getAndSet(true)) {
+        root.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package cosmoskv.commit;
+
+import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.Key;
+import cosmoskv.Operation;
+import cosmoskv.StoredRow;
+import cosmoskv.catalog.Tables;
+import cosmoskv.spi.Call;
+import cosmoskv.spi.DatabaseAdapter;
+import cosmoskv.spi.IndexLayout;
+import cosmoskv.spi.Op;
+import cosmoskv.spi.TableLayout;
+import cosmoskv.values.Values;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls to one partition: their deadline, their cost report, and reads that outlast a migration.
+ */
+public final class Session {
+  /** The name of a call that only consults the schemas, and is reported only if it reads them. */
+  public static final String SCHEMA = "schema";
+
+  private static final int SCHEMA_RELOADS = 10;
+
+  public final Engine engine;
+  public final String partition;
+  public final Duration timeout;
+  private final DatabaseAdapter adapter;
+
+  public Session(Engine engine, String partition, Duration timeout) {
+    this.engine = engine;
+    this.partition = partition;
+    this.timeout = timeout;
+    this.adapter = partition.isEmpty() ? engine.root() : engine.root().partition(partition);
+  }
+
+  /** The partition's adapter. */
+  public DatabaseAdapter adapter() {
+    return adapter;
+  }
+
+  /** Runs one call of the application's, and reports its cost. */
+  public <T extends @Nullable Object> T call(
+      String name, Supplier<String> table, Function<Call, T> work) {
+    engine.requireOpen();
+    var call = new Call(engine.options().environment(), timeout);
+    Reason failure = null;
+    try {
+      return work.apply(call);
+    } catch (DatabaseException e) {
+      failure = e.reason();
+      throw e;
+    } finally {
+      if (!engine.operations.isEmpty() && (!name.equals(SCHEMA) || call.cost().requests() > 0)) {
+        engine.operations.tell(
+            new Operation(name, table.get(), call.cost(), Optional.ofNullable(failure)));
+      }
+    }
+  }
+
+  /**
+   * Runs a step that did nothing if it throws: again while the backend is overloaded, and again on
+   * the new schema if a migration has changed it.
+   */
+  public <T> T withTables(Call call, Function<Tables, T> step) {
+    return engine
+        .retries()
+        .persist(
+            call,
+            () -> {
+              Tables tables = engine.schemas().known(call);
+              for (int reloads = 0; ; reloads++) {
+                try {
+                  return step.apply(tables);
+                } catch (DatabaseException e) {
+                  if (!mayBeOutdated(e) || reloads == SCHEMA_RELOADS) {
+                    throw e;
+                  }
+                  Tables used = tables;
+                  tables = engine.schemas().renew(call);
+                  if (tables.engine().version().equals(used.engine().version())) {
+                    throw e;
+                  }
+                }
+              }
+            });
+  }
+
+  private static boolean mayBeOutdated(DatabaseException e) {
+    return e.reason() == Reason.SCHEMA_CHANGED
+        || e.reason() == Reason.UNKNOWN_TABLE
+        || e.reason() == Reason.MIGRATION_REQUIRED
+        || e.reason() == Reason.INVALID_QUERY;
+  }
+
+  public List<Optional<StoredRow>> get(Call call, String table, List<Key> keys) {
+    return withTables(
+        call,
+        tables -> {
+          TableLayout layout = tables.layout(table);
+          List<Key> checked = new ArrayList<>(keys.size());
+          keys.forEach(key -> checked.add(Values.key(layout.table(), key)));
+          return adapter.get(call, layout, checked);
+        });
+  }
+
+  public Optional<StoredRow> lookup(Call call, String table, String name, Key values) {
+    return withTables(
+        call,
+        tables -> {
+          IndexLayout index = tables.unique(table, name);
+          Optional<StoredRow> row =
+              adapter.lookup(call, tables.layout(table), index, tables.eq(table, index, values));
+          if (row.isEmpty()) {
+            // A dropped index looks empty. A row that was found is right whatever the schema.
+            engine.schemas().confirm(call, tables);
+          }
+          return row;
+        });
+  }
+
+  /** Commits ops, which are built anew whenever the schema turns out to have changed. */
+  public Commit commit(Call call, Function<Tables, List<Op>> ops) {
+    return new Commit(this, call, ops);
+  }
+}

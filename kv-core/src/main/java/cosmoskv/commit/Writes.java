@@ -1,0 +1,151 @@
+package cosmoskv.commit;
+
+import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.Key;
+import cosmoskv.Row;
+import cosmoskv.StoredRow;
+import cosmoskv.Write;
+import cosmoskv.catalog.Tables;
+import cosmoskv.schema.Table;
+import cosmoskv.spi.Call;
+import cosmoskv.spi.IndexLayout;
+import cosmoskv.spi.Op;
+import cosmoskv.spi.TableLayout;
+import cosmoskv.spi.WriteResult;
+import cosmoskv.values.RowId;
+import cosmoskv.values.Values;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Atomic lists of writes: checks them against the schema, and commits them. */
+public final class Writes {
+  private Writes() {}
+
+  private record Done(Commit commit, WriteResult.Committed result) {}
+
+  public static List<Optional<StoredRow>> run(Session session, List<? extends Write> writes) {
+    Done done =
+        session.call(
+            "write",
+            () ->
+                writes.stream()
+                    .map(Write::table)
+                    .distinct()
+                    .sorted()
+                    .collect(Collectors.joining(",")),
+            call -> commit(session, call, writes));
+    done.commit().announce(done.result());
+    return Collections.unmodifiableList(done.result().rows());
+  }
+
+  private static Done commit(Session session, Call call, List<? extends Write> writes) {
+    try (HotRows.Turn turn = session.engine.hotRows.turn(session, call)) {
+      for (Write write : writes) {
+        if (write instanceof Write.Increment add && add.guard() == null) {
+          turn.approach(new RowId(add.table(), add.key()));
+        }
+      }
+      while (true) {
+        Commit commit = session.commit(call, tables -> ops(tables, writes));
+        WriteResult result = commit.run();
+        if (result instanceof WriteResult.Committed committed) {
+          return new Done(commit, committed);
+        } else if (result instanceof WriteResult.Failed failed) {
+          throw commit.error(failed).atOperation(failed.op());
+        }
+        turn.lost(RowId.of(commit.ops().get(((WriteResult.Retry) result).op())));
+      }
+    }
+  }
+
+  public static List<Op> ops(Tables tables, List<? extends Write> writes) {
+    List<Op> ops = new ArrayList<>(writes.size());
+    Map<RowId, Op> targets = new HashMap<>();
+    for (Write write : writes) {
+      try {
+        Op op = op(tables, write);
+        Op other = writes.size() == 1 ? null : targets.put(RowId.of(op), op);
+        if (other != null && !isCheckedInsert(op, other)) {
+          throw new DatabaseException(
+                  Reason.DUPLICATE_TARGET,
+                  "Table '" + op.table().name() + "': one write names the same row twice")
+              .inTable(op.table().name());
+        } else if (other instanceof Op.Insert) {
+          targets.put(RowId.of(op), other);
+        }
+        ops.add(op);
+      } catch (DatabaseException e) {
+        throw e.atOperation(ops.size());
+      }
+    }
+    return ops;
+  }
+
+  private static boolean isCheckedInsert(Op a, Op b) {
+    return (a instanceof Op.CheckAbsent && b instanceof Op.Insert)
+        || (a instanceof Op.Insert && b instanceof Op.CheckAbsent);
+  }
+
+  private static Op op(Tables tables, Write write) {
+    if (write instanceof Write.Insert insert) {
+      TableLayout table = tables.layout(insert.table());
+      return new Op.Insert(table, Values.whole(table, insert.row()));
+    } else if (write instanceof Write.Update update) {
+      TableLayout table = layout(tables, update.row());
+      return new Op.Patch(
+          table, update.row(), Values.changes(table, update.row(), update.changes()));
+    } else if (write instanceof Write.Delete delete) {
+      return new Op.Delete(layout(tables, delete.row()), delete.row());
+    } else if (write instanceof Write.Check check) {
+      return new Op.Check(layout(tables, check.row()), check.row());
+    } else if (write instanceof Write.Increment add) {
+      return increment(tables, add);
+    }
+    var check = (Write.CheckAbsent) write;
+    TableLayout table = tables.layout(check.table());
+    if (check.index() == null) {
+      return new Op.CheckAbsent(table, null, Values.key(table.table(), check.values()));
+    }
+    IndexLayout index = tables.unique(check.table(), check.index());
+    return new Op.CheckAbsent(table, index, tables.eq(check.table(), index, check.values()));
+  }
+
+  public static Op.Increment increment(Tables tables, Write.Increment add) {
+    TableLayout layout = tables.layout(add.table());
+    Table table = layout.table();
+    Key key = Values.key(table, add.key());
+    Values.requireCounters(table, add.by());
+    Row init = add.init();
+    if (init != null) {
+      Map<String, Object> keyColumns = new HashMap<>();
+      for (int i = 0; i < key.size(); i++) {
+        keyColumns.put(table.key().get(i), key.values().get(i));
+      }
+      Row start = Row.from(keyColumns);
+      init = Values.whole(layout, start.with(Values.changes(layout, start, init)));
+    }
+    return new Op.Increment(layout, key, add.by(), init, add.guard());
+  }
+
+  /**
+   * A row that was read by another process's newer schema calls for a reload before it is checked.
+   */
+  private static TableLayout layout(Tables tables, StoredRow row) {
+    TableLayout table = tables.layout(row.table());
+    if (row.revision() > table.revision()) {
+      throw new DatabaseException(
+              Reason.SCHEMA_CHANGED,
+              "The row is from a later schema of table '"
+                  + row.table()
+                  + "' than this database has")
+          .inTable(row.table());
+    }
+    return table;
+  }
+}

@@ -1,0 +1,91 @@
+package cosmoskv.mapping;
+
+import com.google.common.reflect.TypeToken;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.GenericArrayType;
+import java.lang.reflect.Method;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.lang.reflect.WildcardType;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the instances of one record class apart, and makes them. */
+public final class RecordType {
+  private final Class<?> raw;
+  private final List<String> names = new ArrayList<>();
+  private final List<Type> types = new ArrayList<>();
+  private final List<Method> accessors = new ArrayList<>();
+  private final Constructor<?> constructor;
+
+  public RecordType(Type type) {
+    raw = rawClass(type);
+    Unfit.require(raw.isRecord(), raw.getName() + " is not a record");
+    List<Class<?>> parameters = new ArrayList<>();
+    for (RecordComponent component : raw.getRecordComponents()) {
+      Type declared = component.getGenericType();
+      names.add(component.getName());
+      types.add(type == raw ? declared : TypeToken.of(type).resolveType(declared).getType());
+      accessors.add(component.getAccessor());
+      parameters.add(component.getType());
+    }
+    try {
+      constructor = raw.getDeclaredConstructor(parameters.toArray(Class<?>[]::new));
+    } catch (NoSuchMethodException e) {
+      throw new Unfit(raw.getName() + " has no canonical constructor", e);
+    }
+    if (!constructor.trySetAccessible() || !accessors.stream().allMatch(Method::trySetAccessible)) {
+      throw new Unfit(raw.getModule() + " must open package " + raw.getPackageName());
+    }
+  }
+
+  public static Class<?> rawClass(Type type) {
+    if (type instanceof Class<?> plain) {
+      return plain;
+    } else if (type instanceof ParameterizedType generic) {
+      return rawClass(generic.getRawType());
+    } else if (type instanceof GenericArrayType array) {
+      return rawClass(array.getGenericComponentType()).arrayType();
+    }
+    throw new Unfit("the type " + type.getTypeName() + " does not say what it holds");
+  }
+
+  /** A type argument, such as the element type of a list. */
+  public static Type argument(Type type, int position) {
+    if (!(type instanceof ParameterizedType generic)) {
+      throw new Unfit("the raw type " + type.getTypeName() + " does not say what it holds");
+    }
+    Type argument = generic.getActualTypeArguments()[position];
+    return argument instanceof WildcardType wildcard ? wildcard.getUpperBounds()[0] : argument;
+  }
+
+  public Class<?> raw() {
+    return raw;
+  }
+
+  public List<String> names() {
+    return names;
+  }
+
+  public Type type(int position) {
+    return types.get(position);
+  }
+
+  public @Nullable Object get(Object record, int position) {
+    try {
+      return accessors.get(position).invoke(record);
+    } catch (ReflectiveOperationException e) {
+      throw new Unfit("the accessor " + names.get(position) + "() threw", e.getCause());
+    }
+  }
+
+  public Object make(@Nullable Object... components) {
+    try {
+      return constructor.newInstance(components);
+    } catch (ReflectiveOperationException e) {
+      throw new Unfit("the constructor of " + raw.getSimpleName() + " threw", e.getCause());
+    }
+  }
+}

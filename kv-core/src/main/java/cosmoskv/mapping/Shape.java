@@ -1,0 +1,86 @@
+package cosmoskv.mapping;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.util.Collection;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the values of one declared type are written as JSON. The type alone says how to read them.
+ */
+public abstract class Shape {
+  private static final JsonFactory JSON = new JsonFactory();
+
+  abstract void write(JsonGenerator out, Object value) throws IOException;
+
+  /** Reads the value that starts at the current token, and stops on its last token. */
+  abstract Object read(JsonParser in) throws IOException;
+
+  /**
+   * Adds what stored values rely on, for the component at {@code path}.
+   *
+   * @param open the paths of the shapes that this one lies within, which end a recursion
+   */
+  abstract void describe(String path, Collection<String> notes, Map<Shape, String> open);
+
+  /** What JSON's null stands for. */
+  @Nullable Object absent() {
+    return null;
+  }
+
+  void writeNullable(JsonGenerator out, @Nullable Object value) throws IOException {
+    if (value == null) {
+      out.writeNull();
+    } else {
+      write(out, value);
+    }
+  }
+
+  final @Nullable Object readNullable(JsonParser in) throws IOException {
+    return in.hasToken(JsonToken.VALUE_NULL) ? absent() : read(in);
+  }
+
+  public final void describeOnce(String path, Collection<String> notes, Map<Shape, String> open) {
+    String outer = open.putIfAbsent(this, path);
+    if (outer == null) {
+      describe(path, notes, open);
+      open.remove(this);
+    } else {
+      notes.add(path + " is like " + outer);
+    }
+  }
+
+  public final String toJson(Object value) {
+    var text = new StringWriter();
+    try (JsonGenerator out = JSON.createGenerator(text)) {
+      write(out, value);
+    } catch (IOException e) {
+      throw new Unfit("the value is nested more than 1,000 deep, or contains itself");
+    }
+    return text.toString();
+  }
+
+  public final Object fromJson(String json) {
+    try (JsonParser in = JSON.createParser(json)) {
+      in.nextToken();
+      return read(in);
+    } catch (IOException e) {
+      throw mismatch();
+    }
+  }
+
+  static void expect(JsonParser in, JsonToken token) {
+    if (!in.hasToken(token)) {
+      throw mismatch();
+    }
+  }
+
+  public static Unfit mismatch() {
+    return new Unfit("the stored value is not of the declared type");
+  }
+}

@@ -1,0 +1,235 @@
+package cosmoskv.mapping;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The shapes of scalars and containers. */
+public final class ValueShapes {
+  private ValueShapes() {}
+
+  static final class OfScalar extends Shape {
+    private final Scalar scalar;
+    private final boolean primitive;
+
+    OfScalar(Scalar scalar, boolean primitive) {
+      this.scalar = scalar;
+      this.primitive = primitive;
+    }
+
+    @Override
+    void write(JsonGenerator out, Object value) throws IOException {
+      Object stored = scalar.write().apply(value);
+      if (stored instanceof Double number && !Double.isFinite(number)) {
+        throw new Unfit(number + " cannot be stored");
+      }
+      out.writeObject(stored);
+    }
+
+    @Override
+    Object read(JsonParser in) throws IOException {
+      Object stored =
+          switch (scalar.type()) {
+            case BOOLEAN -> in.getBooleanValue();
+            case NUMBER -> in.getDoubleValue();
+            case INTEGER -> {
+              expect(in, JsonToken.VALUE_NUMBER_INT);
+              yield in.getLongValue();
+            }
+            default -> {
+              expect(in, JsonToken.VALUE_STRING);
+              yield in.getText();
+            }
+          };
+      return scalar.read().apply(stored);
+    }
+
+    @Override
+    @Nullable Object absent() {
+      Unfit.require(!primitive, "a primitive has no stored value");
+      return null;
+    }
+
+    @Override
+    void describe(String path, Collection<String> notes, Map<Shape, String> open) {
+      scalar.describe(path, notes);
+      if (!primitive && scalar.type() != Scalar.Kind.STRING) {
+        notes.add(path + " may be null");
+      }
+    }
+  }
+
+  public static final class OfOptional extends Shape {
+    private final Shape content;
+
+    OfOptional(Shape content) {
+      this.content = content;
+    }
+
+    public static @Nullable Object unwrap(@Nullable Object optional) {
+      if (optional == null) {
+        throw new Unfit("an Optional is null, and would come back empty");
+      }
+      return ((Optional<?>) optional).orElse(null);
+    }
+
+    @Override
+    void writeNullable(JsonGenerator out, @Nullable Object value) throws IOException {
+      content.writeNullable(out, unwrap(value));
+    }
+
+    @Override
+    void write(JsonGenerator out, Object value) throws IOException {
+      writeNullable(out, value);
+    }
+
+    @Override
+    Object read(JsonParser in) throws IOException {
+      return Optional.of(content.read(in));
+    }
+
+    @Override
+    Object absent() {
+      return Optional.empty();
+    }
+
+    @Override
+    void describe(String path, Collection<String> notes, Map<Shape, String> open) {
+      content.describeOnce(path + "?", notes, open);
+    }
+  }
+
+  static final class OfCollection extends Shape {
+    private final Class<?> declared;
+    private final Supplier<Collection<@Nullable Object>> empty;
+    private final Shape element;
+
+    OfCollection(Class<?> declared, Supplier<Collection<@Nullable Object>> empty, Shape element) {
+      this.declared = declared;
+      this.empty = empty;
+      this.element = element;
+    }
+
+    @Override
+    void write(JsonGenerator out, Object value) throws IOException {
+      Containers.requireNaturalOrder(declared, value);
+      out.writeStartArray();
+      for (Object each : (Collection<?>) value) {
+        element.writeNullable(out, each);
+      }
+      out.writeEndArray();
+    }
+
+    @Override
+    Collection<@Nullable Object> read(JsonParser in) throws IOException {
+      expect(in, JsonToken.START_ARRAY);
+      Collection<@Nullable Object> values = empty.get();
+      while (in.nextToken() != JsonToken.END_ARRAY) {
+        Unfit.require(values.add(element.readNullable(in)), "a stored set has a value twice");
+      }
+      return values;
+    }
+
+    @Override
+    void describe(String path, Collection<String> notes, Map<Shape, String> open) {
+      notes.add(path + " is a " + Containers.kind(declared));
+      element.describeOnce(path + "[]", notes, open);
+    }
+  }
+
+  static final class OfArray extends Shape {
+    private final Class<?> elementClass;
+    private final OfCollection list;
+
+    OfArray(Class<?> elementClass, Shape element) {
+      this.elementClass = elementClass;
+      this.list = new OfCollection(List.class, ArrayList::new, element);
+    }
+
+    @Override
+    void write(JsonGenerator out, Object value) throws IOException {
+      list.write(
+          out,
+          IntStream.range(0, Array.getLength(value)).mapToObj(i -> Array.get(value, i)).toList());
+    }
+
+    @Override
+    Object read(JsonParser in) throws IOException {
+      Object[] values = list.read(in).toArray();
+      Object array = Array.newInstance(elementClass, values.length);
+      for (int i = 0; i < values.length; i++) {
+        Array.set(array, i, values[i]);
+      }
+      return array;
+    }
+
+    @Override
+    void describe(String path, Collection<String> notes, Map<Shape, String> open) {
+      list.describe(path, notes, open);
+    }
+  }
+
+  static final class OfMap extends Shape {
+    private final Class<?> declared;
+    private final Supplier<Map<Object, @Nullable Object>> empty;
+    private final Scalar key;
+    private final Shape content;
+
+    OfMap(
+        Class<?> declared,
+        Supplier<Map<Object, @Nullable Object>> empty,
+        Scalar key,
+        Shape content) {
+      this.declared = declared;
+      this.empty = empty;
+      this.key = key;
+      this.content = content;
+    }
+
+    @Override
+    void write(JsonGenerator out, Object value) throws IOException {
+      Containers.requireNaturalOrder(declared, value);
+      out.writeStartObject();
+      for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
+        Unfit.require(entry.getKey() != null, "a map has a null key");
+        out.writeFieldName(key.write().apply(entry.getKey()).toString());
+        content.writeNullable(out, entry.getValue());
+      }
+      out.writeEndObject();
+    }
+
+    @Override
+    Object read(JsonParser in) throws IOException {
+      expect(in, JsonToken.START_OBJECT);
+      Map<Object, @Nullable Object> map = empty.get();
+      for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
+        Object stored =
+            switch (key.type()) {
+              case BOOLEAN -> Boolean.valueOf(name);
+              case INTEGER -> Long.valueOf(name);
+              case NUMBER -> Double.valueOf(name);
+              default -> name;
+            };
+        in.nextToken();
+        map.put(key.read().apply(stored), content.readNullable(in));
+      }
+      return map;
+    }
+
+    @Override
+    void describe(String path, Collection<String> notes, Map<Shape, String> open) {
+      key.describe(path + "[key]", notes);
+      content.describeOnce(path + "[value]", notes, open);
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package cosmoskv.migration;
+
+import static java.util.Objects.requireNonNull;
+
+import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.Fit;
+import cosmoskv.StoredRow;
+import cosmoskv.admin.MigrationOptions;
+import cosmoskv.admin.MigrationPlan;
+import cosmoskv.admin.Progress.Stage;
+import cosmoskv.bulk.BulkWriter;
+import cosmoskv.catalog.Catalog;
+import cosmoskv.job.Job;
+import cosmoskv.migration.Planner.Move;
+import cosmoskv.migration.Planner.Needs;
+import cosmoskv.schema.Schema;
+import cosmoskv.spi.DatabaseAdapter;
+import cosmoskv.spi.Op;
+import cosmoskv.spi.TableLayout;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Makes a migration's moves on paper, and reads the rows that they would write to price them. */
+public final class DryRun {
+  /** Between what it costs to create a small item and to replace one, which is twice that. */
+  private static final double UNITS_PER_ITEM = 9.5;
+
+  private static final double UNITS_PER_KILOBYTE = 0.6;
+
+  /** One sweep of one table, and what it would write. */
+  private static final class Tally {
+    final Sweep.Task task;
+    long rows;
+    Fit.Size size = Fit.Size.ZERO;
+
+    Tally(Sweep.Task task) {
+      this.task = task;
+    }
+  }
+
+  private DryRun() {}
+
+  public static MigrationPlan of(Job job, MigrationOptions options, List<Schema> schemas) {
+    Catalog catalog = Migration.start(job, schemas);
+    List<Move> moves = Planner.rehearse(catalog, schemas, options);
+    Map<Move, List<Tally>> sweeps = new HashMap<>();
+    List<Tally> tallies = new ArrayList<>();
+    for (Move move : moves) {
+      if (move.needs() == Needs.SWEEP) {
+        String id = move.after().schema().id();
+        Schema wanted =
+            schemas.stream().filter(each -> each.id().equals(id)).findAny().orElseThrow();
+        List<Tally> some =
+            Sweep.tasks(requireNonNull(move.before()), wanted).stream().map(Tally::new).toList();
+        sweeps.put(move, some);
+        tallies.addAll(some);
+      }
+    }
+    count(job, catalog, tallies);
+    List<String> steps = new ArrayList<>();
+    Duration waiting = Duration.ZERO;
+    for (Move move : moves) {
+      String schema = "Schema '" + move.after().schema().id() + "': ";
+      if (move.needs() != Needs.NOTHING && !job.patience().isZero()) {
+        waiting = waiting.plus(job.patience());
+        steps.add(schema + "wait " + job.patience().toSeconds() + " s for running processes");
+      }
+      sweeps.getOrDefault(move, List.of()).forEach(tally -> steps.add(schema + describe(tally)));
+      move.steps().forEach(step -> steps.add(schema + step));
+    }
+    Fit.Size size = tallies.stream().map(each -> each.size).reduce(Fit.Size.ZERO, Fit.Size::plus);
+    return new MigrationPlan(
+        steps,
+        tallies.stream().mapToLong(each -> each.rows).sum(),
+        size.operations(),
+        size.operations() * UNITS_PER_ITEM + size.bytes() / 1024.0 * UNITS_PER_KILOBYTE,
+        waiting);
+  }
+
+  private static String describe(Tally tally) {
+    return String.format(
+        Locale.ROOT,
+        "%s %,d rows of table '%s'",
+        tally.task.stage() == Stage.ERASING ? "remove" : "rewrite",
+        tally.rows,
+        tally.task.table().name());
+  }
+
+  /** Reads each table once, as it is stored now, and takes its rows through all their sweeps. */
+  private static void count(Job job, Catalog catalog, List<Tally> tallies) {
+    List<String> partitions = tallies.isEmpty() ? List.of() : job.partitions();
+    Stream<TableLayout> dropped =
+        catalog.schemas().values().stream().flatMap(schema -> schema.work().erase().stream());
+    for (TableLayout table : Stream.concat(catalog.tables().stream(), dropped).toList()) {
+      List<Tally> own =
+          tallies.stream().filter(each -> each.task.table().name().equals(table.name())).toList();
+      for (String partition : own.isEmpty() ? List.<String>of() : partitions) {
+        DatabaseAdapter adapter = job.adapter(partition);
+        job.walk(
+            Stage.COUNTING,
+            partition,
+            table,
+            null,
+            rows -> rows.forEach(row -> follow(adapter, row, own)));
+      }
+    }
+  }
+
+  private static void follow(DatabaseAdapter adapter, StoredRow first, List<Tally> tallies) {
+    Optional<StoredRow> row = Optional.of(first);
+    for (Tally tally : tallies) {
+      try {
+        Optional<Op> op = tally.task.rule().opFor(first.key(), row.orElse(null));
+        if (op.isPresent()) {
+          tally.size = tally.size.plus(BulkWriter.fit(adapter, op.get()).total());
+          tally.rows++;
+          row = op.get().outcome(first.version().stamp());
+        }
+      } catch (DatabaseException e) {
+        if (e.reason() != Reason.TOO_LARGE && e.reason() != Reason.INVALID_VALUE) {
+          throw e;
+        }
+        throw new DatabaseException(
+                Reason.MIGRATION_REFUSED,
+                "The migration would fail on row " + first.key() + ": " + e.getMessage())
+            .inTable(first.table());
+      }
+    }
+  }
+}

@@ -1,0 +1,200 @@
+package cosmoskv.migration;
+
+import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.schema.Column;
+import cosmoskv.schema.Index;
+import cosmoskv.schema.Table;
+import cosmoskv.spi.IndexLayout;
+import cosmoskv.spi.IndexLayout.Storage;
+import cosmoskv.spi.TableLayout;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/**
+ * The changes that a migration makes to one table's layout. Each returns an equal layout if there
+ * is nothing to change, and raises the revision if writers must act differently.
+ *
+ * <p>An index is <em>building</em> (written but not read), then <em>ready</em>, then
+ * <em>draining</em> (written but no longer read), and last <em>retired</em>. It drains because a
+ * process may go on reading it for the length of a lease, and must find it whole.
+ */
+public final class Layouts {
+  private Layouts() {}
+
+  /** The layout with only its ready indexes, as if it had been created so at this revision. */
+  public static TableLayout startingAt(int revision, TableLayout layout) {
+    List<IndexLayout> indexes =
+        current(layout).stream()
+            .filter(IndexLayout::ready)
+            .map(each -> life(each.index(), each.storage(), each.slot(), revision, true))
+            .toList();
+    return new TableLayout(layout.table(), revision, indexes, layout.mayExpire());
+  }
+
+  /** The indexes that writers keep up. */
+  static List<IndexLayout> current(TableLayout layout) {
+    return layout.indexes().stream().filter(index -> index.covers(layout.revision())).toList();
+  }
+
+  /** Whether this life of an index is the one that the definition asks for. */
+  static boolean declares(Table table, IndexLayout life) {
+    return table
+        .index(life.name())
+        .filter(index -> index.answersLike(life.index()))
+        .filter(index -> Storage.of(table, index) == life.storage())
+        .isPresent();
+  }
+
+  /** The stored columns that a definition does not name. */
+  static List<Column> beyond(Table declared, TableLayout layout) {
+    return layout.table().columns().stream()
+        .filter(column -> declared.column(column.name()).isEmpty())
+        .toList();
+  }
+
+  /** Starts to build the wanted indexes that take storage, with the new columns that they need. */
+  static TableLayout build(TableLayout layout, Table wanted) {
+    int revision = layout.revision() + 1;
+    List<IndexLayout> indexes = new ArrayList<>(layout.indexes());
+    for (Index index : lacking(layout, wanted)) {
+      Storage storage = Storage.of(wanted, index);
+      if (storage != Storage.KEY) {
+        int slot = place(wanted, index, storage, indexes);
+        indexes.add(life(index, storage, slot, revision, false));
+      }
+    }
+    if (indexes.size() == layout.indexes().size()) {
+      return layout;
+    }
+    List<Column> columns = new ArrayList<>(layout.table().columns());
+    wanted.columns().stream()
+        .filter(column -> layout.table().column(column.name()).isEmpty())
+        .forEach(columns::add);
+    return new TableLayout(
+        withColumns(layout.table(), columns), revision, indexes, layout.mayExpire());
+  }
+
+  /** Finds room for an index beside those that are still written, and returns its slot or -1. */
+  private static int place(Table table, Index index, Storage storage, List<IndexLayout> indexes) {
+    List<Integer> taken =
+        indexes.stream()
+            .filter(each -> each.storage() == storage && each.until() == IndexLayout.CURRENT)
+            .map(IndexLayout::slot)
+            .toList();
+    boolean inline = storage == Storage.INLINE;
+    int most = inline ? Table.MAX_INLINE : Table.MAX_ENTRIES;
+    if (taken.size() >= most) {
+      throw new DatabaseException(
+              Reason.MIGRATION_REFUSED,
+              "Table '"
+                  + table.name()
+                  + "' has no room to build index '"
+                  + index.name()
+                  + "' while the present version's indexes still serve: at most "
+                  + most
+                  + (inline ? " can be inline" : " can be copied")
+                  + ". Drop or move one in a version of its own first")
+          .inTable(table.name())
+          .inIndex(index.name());
+    }
+    return inline
+        ? IntStream.range(0, most).filter(slot -> !taken.contains(slot)).findFirst().orElseThrow()
+        : -1;
+  }
+
+  /**
+   * Puts a definition in force once its indexes are built. What it drops stays for the previous
+   * version's code, but for two kinds of index, which drain: a unique one, as it would refuse the
+   * new code's writes, and one that has moved, as its new life serves both.
+   */
+  static TableLayout adopt(TableLayout layout, Table wanted) {
+    List<IndexLayout> indexes = new ArrayList<>();
+    for (IndexLayout life : layout.indexes()) {
+      boolean moved = wanted.index(life.name()).filter(life.index()::answersLike).isPresent();
+      indexes.add(
+          life.covers(layout.revision())
+              ? ready(life, declares(wanted, life) || !(moved || life.index().unique()))
+              : life);
+    }
+    lacking(layout, wanted).forEach(index -> indexes.add(life(index, Storage.KEY, -1, 1, true)));
+    List<Column> columns = new ArrayList<>(wanted.columns());
+    for (Column kept : beyond(wanted, layout)) {
+      // The new code gives it no value, and a counter cannot be null.
+      columns.add(
+          new Column(kept.name(), kept.type(), true, kept.multi(), false, kept.maxLength()));
+    }
+    Table table = withColumns(wanted, columns);
+    return new TableLayout(
+        table,
+        layout.revision() + (table.equals(layout.table()) ? 0 : 1),
+        indexes,
+        layout.mayExpire() || table.retention().isPresent());
+  }
+
+  /** Takes indexes away from readers. */
+  static TableLayout drain(TableLayout layout, Predicate<IndexLayout> unwanted) {
+    List<IndexLayout> indexes =
+        layout.indexes().stream()
+            .map(life -> life.ready() && unwanted.test(life) ? ready(life, false) : life)
+            .toList();
+    return new TableLayout(layout.table(), layout.revision(), indexes, layout.mayExpire());
+  }
+
+  /** Takes the indexes that nobody reads away from writers too. */
+  static TableLayout retire(TableLayout layout) {
+    List<IndexLayout> indexes = new ArrayList<>();
+    int revision = layout.revision();
+    for (IndexLayout life : layout.indexes()) {
+      if (life.ready() || !life.covers(layout.revision())) {
+        indexes.add(life);
+      } else if (life.storage() != Storage.KEY) {
+        revision = layout.revision() + 1;
+        indexes.add(
+            new IndexLayout(
+                life.index(), life.storage(), life.slot(), life.since(), revision, false));
+      }
+    }
+    return new TableLayout(layout.table(), revision, indexes, layout.mayExpire());
+  }
+
+  /** Drops the columns that a definition does not name. */
+  static TableLayout narrow(TableLayout layout, Table declared) {
+    return beyond(declared, layout).isEmpty()
+        ? layout
+        : new TableLayout(declared, layout.revision() + 1, layout.indexes(), layout.mayExpire());
+  }
+
+  private static List<Index> lacking(TableLayout layout, Table wanted) {
+    return wanted.indexes().stream()
+        .filter(
+            index ->
+                current(layout).stream()
+                    .noneMatch(life -> life.name().equals(index.name()) && declares(wanted, life)))
+        .toList();
+  }
+
+  /** Copies every part of a table but its columns. */
+  private static Table withColumns(Table table, List<Column> columns) {
+    Table.Builder copy =
+        Table.builder(table.name())
+            .columns(columns.toArray(Column[]::new))
+            .key(table.key().toArray(String[]::new))
+            .indexes(table.indexes().toArray(Index[]::new))
+            .notes(table.notes());
+    table.retention().ifPresent(kept -> copy.retention(kept.column(), kept.duration()));
+    return copy.build();
+  }
+
+  private static IndexLayout life(
+      Index index, Storage storage, int slot, int since, boolean ready) {
+    return new IndexLayout(index, storage, slot, since, IndexLayout.CURRENT, ready);
+  }
+
+  private static IndexLayout ready(IndexLayout life, boolean ready) {
+    return new IndexLayout(
+        life.index(), life.storage(), life.slot(), life.since(), life.until(), ready);
+  }
+}

@@ -1,0 +1,137 @@
+package cosmoskv.migration;
+
+import static java.util.Objects.requireNonNull;
+
+import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.admin.MigrationOptions;
+import cosmoskv.catalog.Catalog;
+import cosmoskv.catalog.StoredSchema;
+import cosmoskv.commit.Engine;
+import cosmoskv.job.Job;
+import cosmoskv.migration.Planner.Move;
+import cosmoskv.migration.Planner.Needs;
+import cosmoskv.schema.Schema;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the {@link Planner}'s moves. Each is stored only if the schema's row is still as it was
+ * when the move was chosen, so concurrent migrations need no lock: the loser chooses again.
+ */
+public final class Migration {
+  private final Job job;
+  private Catalog catalog;
+
+  private Migration(Job job, Catalog catalog) {
+    this.job = job;
+    this.catalog = catalog;
+  }
+
+  /** The settings to plan from. It creates nothing, and refuses a database that is not ours. */
+  static Catalog start(Job job, List<Schema> schemas) {
+    Engine.requireApart(schemas);
+    Catalog catalog = job.anyCatalog();
+    return catalog.restoring() == null ? catalog : job.catalog();
+  }
+
+  public static void run(Job job, MigrationOptions options, List<Schema> schemas) {
+    List<Move> moves = Planner.rehearse(start(job, schemas), schemas, options);
+    job.prepare(moves.stream().flatMap(move -> move.after().tables().stream()).distinct().toList());
+    var migration = new Migration(job, start(job, schemas));
+    while (migration.catalog.engine() == null && schemas.isEmpty()) {
+      job.store(Catalog.EMPTY.store(List.of()));
+      migration.catalog = start(job, schemas);
+    }
+    schemas.forEach(schema -> migration.reach(schema, options));
+  }
+
+  private void reach(Schema wanted, MigrationOptions options) {
+    boolean building = false;
+    for (Move move; (move = Planner.next(catalog.schemas(), wanted, options)) != null; ) {
+      StoredSchema before = move.before();
+      boolean ours = before != null && wanted.equals(before.work().target());
+      if (building && !ours && requireNonNull(before).schema().version() < wanted.version()) {
+        // To begin again could undo the other's work in turn, without end.
+        throw new DatabaseException(
+                Reason.MIGRATION_REFUSED,
+                "Another migration has rolled back this one of schema '"
+                    + wanted.id()
+                    + "' to version "
+                    + wanted.version())
+            .inSetting(Catalog.setting(wanted.id()));
+      }
+      building = ours;
+      if (move.needs() == Needs.SWEEP) {
+        sweep(requireNonNull(before), move, wanted);
+      } else {
+        if (move.needs() == Needs.WAIT) {
+          job.waitOutLeases();
+        }
+        commit(move);
+      }
+    }
+  }
+
+  private void sweep(StoredSchema before, Move move, Schema wanted) {
+    var sweep = new Sweep(job, before, wanted);
+    try {
+      sweep.run();
+    } catch (Sweep.Impossible e) {
+      if (before.work().target() != null) {
+        commit(Planner.rollBack(before));
+        sweep.end();
+        tidyUp(before.schema(), e.error());
+      }
+      throw e.error();
+    } catch (DatabaseException e) {
+      if (e.reason() != Reason.SCHEMA_CHANGED) {
+        throw e;
+      }
+      catalog = job.catalog();
+      if (stands(before, wanted.id())) {
+        throw e;
+      }
+      return;
+    }
+    if (wanted.equals(before.schema())) {
+      wanted.tables().stream()
+          .filter(table -> before.work().rewrite().containsKey(table.name()))
+          .flatMap(table -> table.afterRewrite().stream())
+          .forEach(step -> job.inEachPartition(wanted, step));
+    }
+    commit(move);
+    sweep.end();
+  }
+
+  /** Removes the entries that a failed build has left. If that fails, the next migration will. */
+  private void tidyUp(Schema inForce, DatabaseException failure) {
+    try {
+      reach(inForce, MigrationOptions.defaults());
+    } catch (DatabaseException e) {
+      failure.addSuppressed(e);
+    }
+  }
+
+  /** Returns when the schema's row has changed, by this move or another. */
+  private void commit(Move move) {
+    String id = move.after().schema().id();
+    while (stands(move.before(), id)) {
+      // Another schema may have taken a table's name since the move was chosen.
+      move.after()
+          .tables()
+          .forEach(table -> Planner.requireFree(catalog.schemas().values(), id, table.name()));
+      job.store(catalog.store(List.of(move.after())));
+      catalog = job.catalog();
+    }
+  }
+
+  private boolean stands(@Nullable StoredSchema state, String id) {
+    return Objects.equals(generation(state), generation(catalog.schemas().get(id)));
+  }
+
+  private static @Nullable Long generation(@Nullable StoredSchema state) {
+    return state == null ? null : state.generation();
+  }
+}

@@ -1,0 +1,308 @@
+package cosmoskv.migration;
+
+import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.admin.MigrationOptions;
+import cosmoskv.catalog.Catalog;
+import cosmoskv.catalog.StoredSchema;
+import cosmoskv.catalog.StoredSchema.Work;
+import cosmoskv.schema.Schema;
+import cosmoskv.schema.SchemaChange;
+import cosmoskv.schema.SchemaDiff;
+import cosmoskv.schema.Table;
+import cosmoskv.schema.Upgrade;
+import cosmoskv.spi.TableLayout;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides a migration's next move from the stored state alone. So any process can take over at any
+ * point, and a dry run makes the same moves on paper.
+ *
+ * <p>A new version first gives up what was kept for the one before the last, then builds its
+ * indexes, and only then comes into force. Up to there it can be rolled back, so whatever cannot be
+ * undone, such as a shorter retention, comes after.
+ */
+public final class Planner {
+  /** What must happen before a move's result is stored. */
+  enum Needs {
+    NOTHING,
+    /** Every process must have seen the present state. */
+    WAIT,
+    /** That, and then the state's work must be done on the rows. */
+    SWEEP
+  }
+
+  /**
+   * One change to a schema's settings row.
+   *
+   * @param before the present state, or null for a new schema
+   * @param steps the change in words
+   */
+  record Move(@Nullable StoredSchema before, Needs needs, StoredSchema after, List<String> steps) {}
+
+  private static final String NEEDS_STEPS =
+      " needs the entity's upgrade steps, so migrate from the application's code, not from a file";
+
+  private final Map<String, StoredSchema> all;
+  private final Schema wanted;
+  private final MigrationOptions options;
+
+  private Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOptions options) {
+    this.all = all;
+    this.wanted = wanted;
+    this.options = options;
+  }
+
+  /** The next move towards {@code wanted}, or null if there is nothing to do. */
+  static @Nullable Move next(
+      Map<String, StoredSchema> all, Schema wanted, MigrationOptions options) {
+    return new Planner(all, wanted, options).choose();
+  }
+
+  /** Every move to the end. It throws if one would be refused. */
+  static List<Move> rehearse(Catalog catalog, List<Schema> schemas, MigrationOptions options) {
+    Map<String, StoredSchema> all = new TreeMap<>(catalog.schemas());
+    List<Move> moves = new ArrayList<>();
+    for (Schema schema : schemas) {
+      for (Move move; (move = next(all, schema, options)) != null; ) {
+        moves.add(move);
+        all.put(schema.id(), move.after());
+      }
+    }
+    return moves;
+  }
+
+  static Move rollBack(StoredSchema stored) {
+    return move(
+        stored,
+        Needs.NOTHING,
+        Transitions.rollBack(stored),
+        each("give up building ", Transitions.unread(stored)));
+  }
+
+  /** A revision above any that a table of this name has had. */
+  public static int firstRevision(Collection<StoredSchema> schemas, String table) {
+    int last = 0;
+    for (StoredSchema schema : schemas) {
+      last = Math.max(last, schema.graves().getOrDefault(table, 0));
+      last = Math.max(last, schema.table(table).map(TableLayout::revision).orElse(0));
+    }
+    return last + 1;
+  }
+
+  /** Refuses a table whose name another schema still uses. */
+  public static void requireFree(Collection<StoredSchema> schemas, String id, String table) {
+    for (StoredSchema other : schemas) {
+      String owner = other.schema().id();
+      if (!owner.equals(id)
+          && Stream.concat(other.tables().stream(), other.work().erase().stream())
+              .anyMatch(layout -> layout.name().equals(table))) {
+        throw new DatabaseException(
+                Reason.INVALID_SCHEMA,
+                "Schemas '"
+                    + owner
+                    + "' and '"
+                    + id
+                    + "' both have a table '"
+                    + table
+                    + "'"
+                    + (other.schema().table(table).isPresent()
+                        ? ""
+                        : "; finish the migration of '" + owner + "' first, which removes it"))
+            .inTable(table);
+      }
+    }
+  }
+
+  private @Nullable Move choose() {
+    StoredSchema stored = all.get(wanted.id());
+    if (stored == null) {
+      List<TableLayout> tables = wanted.tables().stream().map(this::create).toList();
+      List<String> steps = new ArrayList<>(List.of("create version " + wanted.version()));
+      tables.forEach(table -> steps.add("add table '" + table.name() + "'"));
+      return new Move(
+          null, Needs.NOTHING, new StoredSchema(wanted, tables, 1, Work.NONE, Map.of()), steps);
+    }
+    boolean newer = wanted.version() > stored.schema().version();
+    Optional<String> objection = newer ? Optional.empty() : stored.objectionTo(wanted);
+    if (objection.isPresent()) {
+      throw refusal("the stored schema " + objection.get());
+    } else if (wanted.version() < stored.schema().version()) {
+      return null;
+    }
+    List<SchemaChange> changes = SchemaDiff.between(stored.schema(), wanted).changes();
+    requireAllowed(changes);
+    Schema target = stored.work().target();
+    if (target == null) {
+      return settled(stored, newer, changes);
+    } else if (target.equals(wanted)) {
+      return adopt(stored, Needs.SWEEP, Transitions.swept(stored), changes);
+    } else if (options.finish() || wanted.version() >= target.version()) {
+      return rollBack(stored);
+    } else if (newer) {
+      throw refusal("a migration to version " + target.version() + " has begun; run that one");
+    }
+    return null;
+  }
+
+  /** The next move while no index is being built. */
+  private @Nullable Move settled(StoredSchema stored, boolean newer, List<SchemaChange> changes) {
+    boolean release = newer || options.finish();
+    StoredSchema drained = release ? Transitions.drainKept(stored, wanted) : stored;
+    if (!drained.equals(stored)) {
+      return move(
+          stored, Needs.NOTHING, drained, each("stop reading ", Transitions.unread(drained)));
+    }
+    StoredSchema retired = Transitions.retire(stored);
+    if (!retired.equals(stored)) {
+      return move(stored, Needs.WAIT, retired, each("stop writing ", Transitions.unread(stored)));
+    }
+    StoredSchema narrowed = release ? Transitions.narrow(stored) : stored;
+    if (!narrowed.equals(stored)) {
+      List<String> gone = new ArrayList<>(Transitions.kept(stored));
+      gone.removeAll(Transitions.kept(narrowed));
+      return move(stored, Needs.NOTHING, narrowed, each("remove for good ", gone));
+    }
+    Work work = stored.work();
+    // Dropped data must be gone before its name can be used again. Other work joins the next sweep.
+    if (newer && !work.scrub() && work.erase().isEmpty()) {
+      StoredSchema building = Transitions.build(stored, wanted);
+      return building.equals(stored)
+          ? adopt(stored, Needs.NOTHING, stored, changes)
+          : move(
+              stored,
+              Needs.NOTHING,
+              building,
+              each("start writing ", Transitions.unread(building)));
+    }
+    work.rewrite()
+        .forEach(
+            (table, floor) -> {
+              // Unless a column was dropped, only a change of retention makes every row due.
+              if (floor > 0 && !work.scrub() && lacksSteps(table)) {
+                throw refusal("to finish the retention of table '" + table + "'" + NEEDS_STEPS);
+              }
+            });
+    return work.equals(Work.NONE)
+        ? null
+        : move(stored, Needs.SWEEP, Transitions.swept(stored), List.of());
+  }
+
+  private Move adopt(
+      StoredSchema stored, Needs needs, StoredSchema ready, List<SchemaChange> changes) {
+    StoredSchema after = Transitions.adopt(ready, wanted, this::create);
+    int previous = stored.schema().version();
+    List<String> steps = new ArrayList<>();
+    steps.add("put version " + wanted.version() + " in force, in place of " + previous);
+    for (SchemaChange change : changes) {
+      boolean unique =
+          change.part() != null
+              && change.kind() != SchemaChange.Kind.COLUMN_DROPPED
+              && stored
+                  .schema()
+                  .table(change.table())
+                  .flatMap(table -> table.index(String.valueOf(change.part())))
+                  .filter(old -> old.unique())
+                  .isPresent();
+      steps.add(
+          switch (change.kind()) {
+            case INDEX_DROPPED, INDEX_REDEFINED, KEY_INDEX_ADDED ->
+                change
+                    + (unique
+                        ? ": the old one goes at once, as it would refuse the new code's writes, so"
+                            + " code of version "
+                            + previous
+                            + " can no longer read by it"
+                        : "");
+            default -> change.toString();
+          });
+    }
+    if (!options.finish()) {
+      Transitions.kept(after)
+          .forEach(
+              kept ->
+                  steps.add(
+                      "keep "
+                          + kept
+                          + " for code of version "
+                          + previous
+                          + ", until the next version or a finishing migration"));
+    }
+    return move(stored, needs, after, steps);
+  }
+
+  private TableLayout create(Table table) {
+    requireFree(all.values(), wanted.id(), table.name());
+    return Layouts.startingAt(firstRevision(all.values(), table.name()), TableLayout.of(table));
+  }
+
+  private void requireAllowed(List<SchemaChange> changes) {
+    List<String> faults = new ArrayList<>();
+    for (SchemaChange change : changes) {
+      String loss = change.loss();
+      if (loss != null && !options.losses().contains(loss)) {
+        faults.add("to " + change + " loses data, so the loss must be allowed by name: " + loss);
+      } else if (change.kind() == SchemaChange.Kind.TOO_EARLY) {
+        faults.add(
+            "to "
+                + change
+                + " takes two deploys, first the entity's version and then what uses it,"
+                + " as the running release cannot derive a component that it does not know");
+      } else if (needsAbsentCode(change)) {
+        faults.add("to " + change + NEEDS_STEPS);
+      } else if (loss == null && change.impact() == SchemaChange.Impact.BREAKING) {
+        faults.add("no migration can " + change + ", as the stored rows would not suit it");
+      }
+    }
+    if (!faults.isEmpty()) {
+      throw refusal(String.join("; ", faults));
+    }
+  }
+
+  private boolean needsAbsentCode(SchemaChange change) {
+    return (change.impact() == SchemaChange.Impact.NEEDS_BACKFILL
+            || change.kind() == SchemaChange.Kind.RETENTION_SHORTENED
+            || change.kind() == SchemaChange.Kind.NOTES_ADDED)
+        && lacksSteps(change.table());
+  }
+
+  private boolean lacksSteps(String name) {
+    return wanted
+        .table(name)
+        .filter(table -> table.notes().contains(Upgrade.NOTE) && table.upgrade().isEmpty())
+        .isPresent();
+  }
+
+  private DatabaseException refusal(String fault) {
+    return new DatabaseException(
+            Reason.MIGRATION_REFUSED,
+            "Cannot migrate schema '"
+                + wanted.id()
+                + "' to version "
+                + wanted.version()
+                + ": "
+                + fault)
+        .inSetting(Catalog.setting(wanted.id()));
+  }
+
+  private static List<String> each(String action, List<String> parts) {
+    return parts.stream().map(part -> action + part).toList();
+  }
+
+  private static Move move(
+      StoredSchema before, Needs needs, StoredSchema after, List<String> steps) {
+    return new Move(
+        before,
+        needs,
+        new StoredSchema(
+            after.schema(), after.tables(), before.generation() + 1, after.work(), after.graves()),
+        steps);
+  }
+}

@@ -1,0 +1,221 @@
+package cosmoskv.migration;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.Key;
+import cosmoskv.Row;
+import cosmoskv.StoredRow;
+import cosmoskv.admin.Progress.Stage;
+import cosmoskv.bulk.BulkWriter;
+import cosmoskv.bulk.BulkWriter.Rejection;
+import cosmoskv.catalog.StoredSchema;
+import cosmoskv.job.Cursor;
+import cosmoskv.job.Job;
+import cosmoskv.schema.Schema;
+import cosmoskv.schema.Table;
+import cosmoskv.schema.Upgrade;
+import cosmoskv.spi.Auditor;
+import cosmoskv.spi.IndexLayout;
+import cosmoskv.spi.Op;
+import cosmoskv.spi.Range;
+import cosmoskv.spi.TableLayout;
+import cosmoskv.values.RowJson;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Does a stored schema's work on the rows, in every partition.
+ *
+ * <p>It begins once every lease on the earlier state has run out, so no row of an old revision is
+ * inserted behind it. An old process can still update a row that lies ahead, but not one that has
+ * been rewritten, whose revision makes it reload the schema. That is why a row is rewritten for a
+ * new index even if it has no entry there. If the schema moves on, the sweep can do no harm: it
+ * fails on the first row of a later revision, and its writes are guarded.
+ */
+final class Sweep {
+  /** How many impossible rows a sweep names before it gives up. */
+  private static final int MAX_REJECTIONS = 20;
+
+  /** One table to go through. */
+  record Task(Stage stage, TableLayout table, BulkWriter.Rule rule) {}
+
+  /** Some rows cannot be brought to the new layout. */
+  static final class Impossible extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final DatabaseException error;
+
+    Impossible(DatabaseException error) {
+      this.error = error;
+    }
+
+    DatabaseException error() {
+      return error;
+    }
+  }
+
+  private final Job job;
+  private final StoredSchema stored;
+  private final Schema wanted;
+  private final Cursor cursor;
+  private final List<Rejection> rejections = new ArrayList<>();
+
+  Sweep(Job job, StoredSchema stored, Schema wanted) {
+    this.job = job;
+    this.stored = stored;
+    this.wanted = wanted;
+    this.cursor =
+        new Cursor(
+            job, "schema." + wanted.id(), "generation " + stored.generation(), Range.MAX_LIMIT);
+  }
+
+  /** The tables that the state has work for, in the same order in every process. */
+  static List<Task> tasks(StoredSchema stored, Schema wanted) {
+    List<Task> tasks = new ArrayList<>();
+    for (TableLayout table : stored.work().erase()) {
+      tasks.add(
+          new Task(
+              Stage.ERASING,
+              table,
+              (key, row) -> Optional.ofNullable(row).map(left -> new Op.Delete(table, left))));
+    }
+    for (TableLayout table : stored.tables()) {
+      Integer floor = stored.work().rewrite().get(table.name());
+      if (floor != null) {
+        UnaryOperator<Row> upgrade = upgrade(stored, wanted, table.name());
+        tasks.add(
+            new Task(
+                Stage.REWRITING,
+                table,
+                (key, row) ->
+                    row == null
+                        ? Optional.empty()
+                        : rewrite(table, floor, row, upgrade.apply(row))));
+      }
+    }
+    return tasks;
+  }
+
+  /**
+   * A row is upgraded only if an index or the retention needs it, since older code may be running.
+   */
+  private static Optional<Op> rewrite(TableLayout table, int floor, StoredRow row, Row upgrade) {
+    boolean needed =
+        Layouts.current(table).stream().anyMatch(life -> !life.ready())
+            || table
+                .table()
+                .retention()
+                .filter(
+                    kept -> upgrade.get(kept.column()) != null && row.get(kept.column()) == null)
+                .isPresent();
+    Row changes = needed ? upgrade : Row.of();
+    return row.revision() < floor || hasOtherIndexes(table, row) || !changes.asMap().isEmpty()
+        ? Optional.of(BulkWriter.rewrite(table, row, changes))
+        : Optional.empty();
+  }
+
+  private static boolean hasOtherIndexes(TableLayout table, StoredRow row) {
+    return table.indexes().stream()
+        .anyMatch(life -> life.covers(row.revision()) != life.covers(table.revision()));
+  }
+
+  /** Gives the columns that the caller's code would set in an old row. */
+  private static UnaryOperator<Row> upgrade(StoredSchema stored, Schema wanted, String table) {
+    Table inForce = stored.schema().table(table).orElse(null);
+    boolean ours = stored.work().target() != null || wanted.equals(stored.schema());
+    Upgrade steps = wanted.table(table).flatMap(Table::upgrade).orElse(null);
+    return ours && steps != null && inForce != null
+        ? row -> steps.changes(row, inForce)
+        : row -> Row.of();
+  }
+
+  /** Runs to the end, or throws {@link Impossible}. */
+  void run() {
+    JsonNode saved = cursor.position();
+    if (saved.isMissingNode()) {
+      job.waitOutLeases();
+    }
+    List<String> partitions = job.partitions();
+    List<Task> tasks = tasks(stored, wanted);
+    int first = saved.path("step").asInt();
+    for (int step = first; step < tasks.size(); step++) {
+      Task task = tasks.get(step);
+      for (String partition : partitions) {
+        int order = step > first ? 1 : partition.compareTo(saved.path("partition").asText());
+        if (order >= 0) {
+          boolean begun = order == 0 && saved.has("key");
+          Key after = begun ? RowJson.key(task.table().table(), saved.path("key")) : null;
+          sweep(step, task, partition, after);
+        }
+      }
+      if (!rejections.isEmpty()) {
+        throw impossible(task.table(), "");
+      }
+    }
+  }
+
+  /** Forgets the position, once the result is stored. */
+  void end() {
+    cursor.remove();
+  }
+
+  private void sweep(int step, Task task, String partition, @Nullable Key after) {
+    TableLayout table = task.table();
+    job.walk(
+        task.stage(),
+        partition,
+        table,
+        after,
+        rows -> {
+          rejections.addAll(BulkWriter.change(job, partition, table, rows, task.rule()));
+          if (rejections.size() >= MAX_REJECTIONS) {
+            throw impossible(table, "\nThere may be more.");
+          } else if (rejections.isEmpty()) {
+            cursor.advance(
+                rows.size(),
+                position ->
+                    position
+                        .put("step", step)
+                        .put("partition", partition)
+                        .set("key", RowJson.write(rows.get(rows.size() - 1).key())));
+          }
+        });
+    if (stored.work().scrub() || task.stage() == Stage.ERASING) {
+      job.purge(partition, table);
+    }
+    // Rewriting misses the entries of expired rows, and those made from a dropped column.
+    Auditor auditor = job.adapter(partition).auditor();
+    for (IndexLayout life : table.indexes()) {
+      boolean more = life.storage() == IndexLayout.Storage.COPIED && !life.covers(table.revision());
+      while (more && rejections.isEmpty()) {
+        more = job.step(call -> auditor.clear(call, table, life));
+      }
+    }
+  }
+
+  private Impossible impossible(TableLayout table, String ending) {
+    String index = rejections.get(0).index();
+    return new Impossible(
+        new DatabaseException(
+                index == null ? Reason.MIGRATION_REFUSED : Reason.UNIQUE_VIOLATION,
+                "Cannot migrate schema '"
+                    + wanted.id()
+                    + "' to version "
+                    + wanted.version()
+                    + ", and version "
+                    + stored.schema().version()
+                    + " stays in force. Change these rows and migrate again:\n"
+                    + rejections.stream()
+                        .limit(MAX_REJECTIONS)
+                        .map(Rejection::message)
+                        .collect(Collectors.joining("\n"))
+                    + ending)
+            .inTable(table.name())
+            .inIndex(index));
+  }
+}

@@ -1,0 +1,199 @@
+package cosmoskv.migration;
+
+import cosmoskv.catalog.StoredSchema;
+import cosmoskv.catalog.StoredSchema.Work;
+import cosmoskv.schema.Column;
+import cosmoskv.schema.Index;
+import cosmoskv.schema.Schema;
+import cosmoskv.schema.Table;
+import cosmoskv.spi.IndexLayout;
+import cosmoskv.spi.TableLayout;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The changes that a migration makes to a stored schema, each noting the work that it leaves. */
+public final class Transitions {
+  private Transitions() {}
+
+  /**
+   * Starts to build the wanted indexes, and has new upgrade steps tried on the rows of tables with
+   * indexes. Changes nothing if there is neither.
+   */
+  static StoredSchema build(StoredSchema stored, Schema wanted) {
+    StoredSchema next = eachTable(stored, wanted, Layouts::build);
+    Work work = next.work();
+    Map<String, Integer> rewrite = new TreeMap<>(work.rewrite());
+    List<Table> upgraded =
+        wanted.tables().stream().filter(table -> hasNewSteps(stored, table)).toList();
+    upgraded.forEach(table -> rewrite.putIfAbsent(table.name(), 0));
+    return next.equals(stored) && upgraded.isEmpty()
+        ? stored
+        : with(next, next.tables(), new Work(wanted, rewrite, work.erase(), work.scrub()));
+  }
+
+  private static boolean hasNewSteps(StoredSchema stored, Table wanted) {
+    return !wanted.indexes().stream().allMatch(wanted::keyServes)
+        && stored
+            .schema()
+            .table(wanted.name())
+            .flatMap(inForce -> wanted.upgrade().filter(steps -> steps.isAheadOf(inForce)))
+            .isPresent();
+  }
+
+  /** Gives up the indexes that were being built, and the columns that came with them. */
+  public static StoredSchema rollBack(StoredSchema stored) {
+    return withTarget(narrow(retire(stored)), null);
+  }
+
+  /**
+   * Puts the wanted version in force.
+   *
+   * @param create gives the layout of a new table
+   */
+  static StoredSchema adopt(
+      StoredSchema stored, Schema wanted, Function<Table, TableLayout> create) {
+    StoredSchema next = withTarget(eachTable(stored, wanted, Layouts::adopt), null);
+    List<TableLayout> tables = new ArrayList<>(next.tables());
+    wanted.tables().stream()
+        .filter(table -> stored.table(table.name()).isEmpty())
+        .map(create)
+        .forEach(tables::add);
+    return new StoredSchema(wanted, tables, next.generation(), next.work(), next.graves());
+  }
+
+  /** Drains the indexes that are kept for the previous version, unless the next wants them back. */
+  static StoredSchema drainKept(StoredSchema stored, Schema wanted) {
+    return eachTable(
+        stored,
+        stored.schema(),
+        (layout, declared) ->
+            Layouts.drain(
+                layout,
+                life ->
+                    !Layouts.declares(declared, life)
+                        && !(usesOnlyColumnsOf(declared, layout, life.index())
+                            && wanted
+                                .table(layout.name())
+                                .filter(next -> Layouts.declares(next, life))
+                                .isPresent())));
+  }
+
+  private static boolean usesOnlyColumnsOf(Table declared, TableLayout layout, Index index) {
+    return Layouts.beyond(declared, layout).stream()
+        .map(Column::name)
+        .noneMatch(
+            name ->
+                index.eq().contains(name)
+                    || index.sort().contains(name)
+                    || name.equals(index.unless()));
+  }
+
+  static StoredSchema retire(StoredSchema stored) {
+    return eachTable(stored, stored.schema(), (layout, declared) -> Layouts.retire(layout));
+  }
+
+  /** Drops the columns and tables that the version in force does not name. */
+  static StoredSchema narrow(StoredSchema stored) {
+    StoredSchema next = eachTable(stored, stored.schema(), Layouts::narrow);
+    List<TableLayout> tables = new ArrayList<>();
+    List<TableLayout> erase = new ArrayList<>(next.work().erase());
+    Map<String, Integer> graves = new TreeMap<>(next.graves());
+    Map<String, Integer> rewrite = new TreeMap<>(next.work().rewrite());
+    for (TableLayout table : next.tables()) {
+      if (stored.schema().table(table.name()).isPresent()) {
+        tables.add(table);
+      } else {
+        TableLayout last = Layouts.retire(Layouts.drain(table, life -> true));
+        erase.add(last);
+        graves.put(table.name(), last.revision());
+        rewrite.remove(table.name());
+      }
+    }
+    var work = new Work(next.work().target(), rewrite, erase, next.work().scrub());
+    return new StoredSchema(next.schema(), tables, next.generation(), work, graves);
+  }
+
+  /** The schema once a sweep has done all its work. */
+  static StoredSchema swept(StoredSchema stored) {
+    return with(stored, stored.tables(), Work.NONE);
+  }
+
+  /** What is kept for the previous version's code, in words. */
+  public static List<String> kept(StoredSchema stored) {
+    List<String> kept = new ArrayList<>();
+    for (TableLayout layout : stored.tables()) {
+      String table = "table '" + layout.name() + "'";
+      Table declared = stored.schema().table(layout.name()).orElse(null);
+      if (declared == null) {
+        kept.add(table);
+        continue;
+      }
+      if (stored.work().target() == null) {
+        Layouts.beyond(declared, layout)
+            .forEach(column -> kept.add("column '" + column.name() + "' of " + table));
+      }
+      Layouts.current(layout).stream()
+          .filter(life -> life.ready() && !Layouts.declares(declared, life))
+          .forEach(life -> kept.add("index '" + life.name() + "' of " + table));
+    }
+    return kept;
+  }
+
+  /** The indexes that are building or draining, in words. */
+  public static List<String> unread(StoredSchema stored) {
+    List<String> unread = new ArrayList<>();
+    for (TableLayout layout : stored.tables()) {
+      for (IndexLayout life : Layouts.current(layout)) {
+        if (!life.ready()) {
+          unread.add(
+              (life.index().unique() ? "unique " : life.slot() >= 0 ? "inline " : "")
+                  + "index '"
+                  + life.name()
+                  + "' of table '"
+                  + layout.name()
+                  + "'");
+        }
+      }
+    }
+    return unread;
+  }
+
+  /** Changes the stored tables that {@code definitions} has, and notes whose rows must follow. */
+  private static StoredSchema eachTable(
+      StoredSchema stored, Schema definitions, BiFunction<TableLayout, Table, TableLayout> change) {
+    List<TableLayout> tables = new ArrayList<>();
+    Map<String, Integer> rewrite = new TreeMap<>(stored.work().rewrite());
+    boolean scrub = stored.work().scrub();
+    for (TableLayout before : stored.tables()) {
+      Optional<Table> definition = definitions.table(before.name());
+      TableLayout after = definition.isPresent() ? change.apply(before, definition.get()) : before;
+      tables.add(after);
+      boolean narrowed = !Layouts.beyond(after.table(), before).isEmpty();
+      scrub |= narrowed;
+      if (narrowed || !after.table().retention().equals(before.table().retention())) {
+        rewrite.put(after.name(), after.revision());
+      } else if (after.indexes().stream()
+          .anyMatch(life -> life.covers(before.revision()) != life.covers(after.revision()))) {
+        rewrite.putIfAbsent(after.name(), 0);
+      }
+    }
+    return with(
+        stored, tables, new Work(stored.work().target(), rewrite, stored.work().erase(), scrub));
+  }
+
+  private static StoredSchema withTarget(StoredSchema stored, @Nullable Schema target) {
+    Work work = stored.work();
+    return with(
+        stored, stored.tables(), new Work(target, work.rewrite(), work.erase(), work.scrub()));
+  }
+
+  private static StoredSchema with(StoredSchema stored, List<TableLayout> tables, Work work) {
+    return new StoredSchema(stored.schema(), tables, stored.generation(), work, stored.graves());
+  }
+}

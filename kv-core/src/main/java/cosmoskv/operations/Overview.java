@@ -1,0 +1,83 @@
+package cosmoskv.operations;
+
+import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.admin.Progress.Stage;
+import cosmoskv.admin.Status;
+import cosmoskv.catalog.Catalog;
+import cosmoskv.catalog.StoredSchema;
+import cosmoskv.job.Job;
+import cosmoskv.migration.Transitions;
+import cosmoskv.schema.Schema;
+import cosmoskv.spi.TableLayout;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Reads how a database stands, and changes nothing. */
+public final class Overview {
+  private Overview() {}
+
+  public static Status status(Job job) {
+    Catalog catalog = job.anyCatalog();
+    if (catalog.engine() == null) {
+      // The backend's own error says what is missing.
+      catalog = job.catalog();
+    }
+    return new Status(
+        catalog.schemas().values().stream()
+            .map(
+                stored ->
+                    new Status.SchemaState(
+                        stored.schema(), unfinished(stored), Transitions.kept(stored)))
+            .toList(),
+        job.partitions().stream()
+            .map(name -> new Status.PartitionSize(name, job.step(job.adapter(name)::size)))
+            .toList(),
+        catalog.restoring() != null);
+  }
+
+  private static List<String> unfinished(StoredSchema stored) {
+    Schema target = stored.work().target();
+    List<String> steps = new ArrayList<>();
+    for (String index : Transitions.unread(stored)) {
+      steps.add(
+          target == null
+              ? "remove " + index
+              : "build " + index + " for version " + target.version());
+    }
+    if (target == null) {
+      stored
+          .work()
+          .rewrite()
+          .keySet()
+          .forEach(table -> steps.add("rewrite the rows of table '" + table + "'"));
+    } else if (steps.isEmpty()) {
+      steps.add("try the rows against version " + target.version());
+    }
+    stored.work().erase().forEach(table -> steps.add("remove table '" + table.name() + "'"));
+    return steps;
+  }
+
+  public static long count(Job job, String name) {
+    List<TableLayout> tables = job.catalog().tables();
+    TableLayout table =
+        tables.stream()
+            .filter(each -> each.name().equals(name))
+            .findAny()
+            .orElseThrow(
+                () ->
+                    new DatabaseException(
+                            Reason.UNKNOWN_TABLE,
+                            "There is no table '"
+                                + name
+                                + "'; the tables are "
+                                + tables.stream().map(TableLayout::name).sorted().toList())
+                        .inTable(name));
+    var count = new AtomicLong();
+    for (String partition : job.partitions()) {
+      job.walk(Stage.COUNTING, partition, table, null, rows -> count.addAndGet(rows.size()));
+    }
+    return count.get();
+  }
+}

@@ -1,0 +1,171 @@
+package cosmoskv.schema;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+
+/** The JSON form of schemas, in schema files and in the settings rows. */
+public final class SchemaJson {
+  /** Refuses repeated fields, and anything after the document. */
+  public static final JsonMapper MAPPER =
+      JsonMapper.builder()
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .build();
+
+  private SchemaJson() {}
+
+  /** Reads a schema file's bytes. */
+  public static Schema read(InputStream in) throws IOException {
+    try {
+      return schema(MAPPER.readTree(in));
+    } catch (JsonProcessingException e) {
+      throw notJson(e);
+    }
+  }
+
+  /** Reads a schema file's text. */
+  public static Schema parse(String json) {
+    return schema(tree(json));
+  }
+
+  /** Reads any JSON text. */
+  public static JsonNode tree(String json) {
+    try {
+      return MAPPER.readTree(json);
+    } catch (JsonProcessingException e) {
+      throw notJson(e);
+    }
+  }
+
+  private static DatabaseException notJson(JsonProcessingException e) {
+    JsonLocation at = e.getLocation();
+    String place = at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
+    return new DatabaseException(
+        Reason.INVALID_SCHEMA, "Not JSON" + place + ": " + Json.faultOf(e), e);
+  }
+
+  /** The schema in a JSON object. */
+  public static Schema schema(JsonNode node) {
+    var fields = new Fields(node, "The schema", "id", "version", "tables");
+    fields.any("tables");
+    return new Schema(
+        fields.text("id"),
+        (int) fields.whole("version", 1, Integer.MAX_VALUE),
+        fields.list("tables").stream().map(SchemaJson::table).toList());
+  }
+
+  /** The table in a JSON object. */
+  public static Table table(JsonNode node) {
+    var fields =
+        new Fields(node, "Table", "name", "columns", "key", "indexes", "retention", "notes");
+    Table.Builder table =
+        Table.builder(fields.text("name")).key(fields.texts("key").toArray(String[]::new));
+    fields.list("columns").forEach(column -> table.columns(column(column, fields.place())));
+    fields.list("indexes").forEach(index -> table.indexes(index(index, fields.place())));
+    if (fields.has("retention")) {
+      var retention =
+          new Fields(fields.any("retention"), fields.place() + ", retention", "column", "ms");
+      table.retention(
+          retention.text("column"), Duration.ofMillis(retention.whole("ms", 0, Long.MAX_VALUE)));
+    }
+    return table.notes(fields.texts("notes")).build();
+  }
+
+  private static Column column(JsonNode node, String place) {
+    var fields =
+        new Fields(
+            node, place + ", column", "name", "type", "nullable", "multi", "counter", "maxLength");
+    String type = fields.text("type");
+    return new Column(
+        fields.text("name"),
+        Arrays.stream(ColumnType.values())
+            .filter(known -> known.toString().equals(type))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    fields.fault(
+                        "type \"" + type + "\" is not one of " + List.of(ColumnType.values()))),
+        fields.flag("nullable"),
+        fields.flag("multi"),
+        fields.flag("counter"),
+        fields.has("maxLength") ? (int) fields.whole("maxLength", 1, Integer.MAX_VALUE) : 0);
+  }
+
+  /** The index in a JSON object; {@code place} starts its error messages. */
+  public static Index index(JsonNode node, String place) {
+    var fields =
+        new Fields(node, place + ", index", "name", "eq", "sort", "unique", "inline", "unless");
+    return new Index(
+        fields.text("name"),
+        fields.texts("eq"),
+        fields.texts("sort"),
+        fields.flag("unique"),
+        fields.flag("inline"),
+        fields.has("unless") ? fields.text("unless") : null);
+  }
+
+  /** A schema as a JSON object. */
+  public static ObjectNode write(Schema schema) {
+    ObjectNode node =
+        MAPPER.createObjectNode().put("id", schema.id()).put("version", schema.version());
+    node.putArray("tables").addAll(schema.tables().stream().map(SchemaJson::write).toList());
+    return node;
+  }
+
+  /** A table as a JSON object. */
+  public static ObjectNode write(Table table) {
+    ObjectNode node = MAPPER.createObjectNode().put("name", table.name());
+    node.putArray("columns").addAll(table.columns().stream().map(SchemaJson::write).toList());
+    table.key().forEach(node.putArray("key")::add);
+    node.putArray("indexes").addAll(table.indexes().stream().map(SchemaJson::write).toList());
+    table
+        .retention()
+        .ifPresent(
+            r ->
+                node.putObject("retention")
+                    .put("column", r.column())
+                    .put("ms", r.duration().toMillis()));
+    if (!table.notes().isEmpty()) {
+      table.notes().forEach(node.putArray("notes")::add);
+    }
+    return node;
+  }
+
+  /** An index as a JSON object. */
+  public static ObjectNode write(Index index) {
+    ObjectNode node = MAPPER.createObjectNode().put("name", index.name());
+    index.eq().forEach(node.putArray("eq")::add);
+    index.sort().forEach(node.putArray("sort")::add);
+    flag(node, "unique", index.unique());
+    flag(node, "inline", index.inline());
+    return index.unless() == null ? node : node.put("unless", index.unless());
+  }
+
+  private static ObjectNode write(Column column) {
+    ObjectNode node =
+        MAPPER.createObjectNode().put("name", column.name()).put("type", column.type().toString());
+    flag(node, "nullable", column.nullable());
+    flag(node, "multi", column.multi());
+    flag(node, "counter", column.counter());
+    return column.maxLength() == 0 ? node : node.put("maxLength", column.maxLength());
+  }
+
+  private static void flag(ObjectNode node, String name, boolean set) {
+    if (set) {
+      node.put(name, true);
+    }
+  }
+}

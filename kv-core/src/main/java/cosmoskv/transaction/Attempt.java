@@ -1,0 +1,354 @@
+package cosmoskv.transaction;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import cosmoskv.Change;
+import cosmoskv.Database;
+import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.Key;
+import cosmoskv.Row;
+import cosmoskv.StoredRow;
+import cosmoskv.Transaction;
+import cosmoskv.Write;
+import cosmoskv.commit.Commit;
+import cosmoskv.commit.HotRows;
+import cosmoskv.commit.Listeners;
+import cosmoskv.commit.Session;
+import cosmoskv.commit.Writes;
+import cosmoskv.schema.Table;
+import cosmoskv.spi.Call;
+import cosmoskv.spi.IndexLayout;
+import cosmoskv.spi.Op;
+import cosmoskv.spi.TableLayout;
+import cosmoskv.values.RowErrors;
+import cosmoskv.values.RowId;
+import cosmoskv.values.Values;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a transaction's body: the rows that it read, and the writes that it holds back. */
+final class Attempt implements Transaction {
+  private final Database database;
+  private final Session session;
+  private final Call call;
+  private final HotRows.Turn turn;
+  private final Map<RowId, Draft> drafts = new LinkedHashMap<>();
+  private final Set<RowId> freeValues = new LinkedHashSet<>();
+  private final List<Runnable> beforeCommit = new ArrayList<>();
+  private final List<Consumer<List<Change>>> afterCommit = new ArrayList<>();
+  private final List<Consumer<BooleanSupplier>> afterUnknown = new ArrayList<>();
+  private final Map<Class<?>, Object> attachments = new HashMap<>();
+  private @Nullable RowId contradicted;
+  private boolean finished;
+
+  Attempt(Database database, Session session, Call call, HotRows.Turn turn) {
+    this.database = database;
+    this.session = session;
+    this.call = call;
+    this.turn = turn;
+  }
+
+  @Override
+  public List<Optional<StoredRow>> getAll(String table, List<Key> keys) {
+    TableLayout layout = layout(table);
+    List<Draft> wanted = new ArrayList<>(keys.size());
+    keys.forEach(key -> wanted.add(draft(layout, key)));
+    load(layout, wanted);
+    return List.copyOf(Lists.transform(wanted, draft -> draft.view(layout)));
+  }
+
+  private void load(TableLayout table, List<Draft> wanted) {
+    List<Draft> unknown =
+        new ArrayList<>(wanted.size() == 1 ? wanted : new LinkedHashSet<>(wanted));
+    unknown.removeIf(Draft::isKnown);
+    if (!unknown.isEmpty()) {
+      unknown.forEach(draft -> turn.approach(draft.id));
+      List<Optional<StoredRow>> rows =
+          session.get(call, table.name(), Lists.transform(unknown, draft -> draft.id.key()));
+      for (int i = 0; i < rows.size(); i++) {
+        unknown.get(i).found(table, rows.get(i).orElse(null));
+      }
+    }
+  }
+
+  @Override
+  public Optional<StoredRow> lookup(String table, String index, Key values) {
+    TableLayout layout = layout(table);
+    IndexLayout unique = session.withTables(call, tables -> tables.unique(table, index));
+    var value =
+        new RowId(
+            table, index, session.withTables(call, tables -> tables.eq(table, unique, values)));
+    // A waiting increment may create its row, and with it the value.
+    load(
+        layout,
+        drafts.values().stream()
+            .filter(
+                draft ->
+                    draft.id.table().equals(table)
+                        && draft.blind != null
+                        && draft.blind.init() != null)
+            .toList());
+    Optional<StoredRow> known = holder(layout, unique, value);
+    if (known.isPresent()
+        || freeValues.contains(value)
+        || drafts.values().stream()
+            .anyMatch(draft -> holds(draft, draft.original, unique, value))) {
+      return known;
+    }
+    StoredRow row = session.lookup(call, table, index, value.key()).orElse(null);
+    if (row == null) {
+      freeValues.add(value);
+      return Optional.empty();
+    }
+    Draft draft = draft(layout, row.key());
+    if (draft.read) {
+      // It was read without this value, so it has changed in between.
+      contradicted = draft.id;
+      throw new DatabaseException(
+          Reason.CONFLICT, "Table '" + table + "': a row changed during the transaction");
+    } else if (!draft.changed && turn.approach(draft.id)) {
+      // Others have had their turn at the row since it was read.
+      load(layout, List.of(draft));
+      return lookup(table, index, values);
+    }
+    draft.found(layout, row);
+    return draft.view(layout);
+  }
+
+  private Optional<StoredRow> holder(TableLayout layout, IndexLayout unique, RowId value) {
+    return drafts.values().stream()
+        .filter(draft -> holds(draft, draft.current, unique, value))
+        .findFirst()
+        .flatMap(draft -> draft.view(layout));
+  }
+
+  private static boolean holds(Draft draft, @Nullable Row row, IndexLayout unique, RowId value) {
+    return row != null
+        && draft.id.table().equals(value.table())
+        && unique.index().groupsOf(row).contains(value.key());
+  }
+
+  @Override
+  public void insert(String table, Row row) {
+    TableLayout layout = layout(table);
+    Row whole = Values.whole(layout, row);
+    Draft draft = draft(layout, layout.table().keyOf(whole));
+    if (draft.current != null || draft.blind != null) {
+      load(layout, List.of(draft));
+      throw RowErrors.taken(table);
+    }
+    draft.set(whole);
+  }
+
+  @Override
+  public void put(String table, Row row) {
+    TableLayout layout = layout(table);
+    Row whole = Values.whole(layout, row);
+    Draft draft = draft(layout, layout.table().keyOf(whole));
+    load(layout, List.of(draft));
+    if (draft.current == null) {
+      draft.set(whole);
+      return;
+    }
+    // Columns that a newer release has added keep their values.
+    Map<String, @Nullable Object> known = new HashMap<>(whole.asMap());
+    Table declared = session.withTables(call, tables -> tables.declared(table));
+    known
+        .keySet()
+        .removeIf(name -> declared.column(name).isEmpty() && !row.asMap().containsKey(name));
+    draft.set(requireNonNull(draft.current).with(Row.from(known)));
+  }
+
+  @Override
+  public void update(String table, Key key, Row changes) {
+    TableLayout layout = layout(table);
+    Draft draft = draft(layout, key);
+    load(layout, List.of(draft));
+    if (draft.current == null) {
+      throw RowErrors.notFound(table);
+    }
+    Row before = draft.current;
+    draft.set(before.with(Values.changes(layout(table), before, changes)));
+  }
+
+  @Override
+  public boolean delete(String table, Key key) {
+    TableLayout layout = layout(table);
+    Draft draft = draft(layout, key);
+    if (draft.changed && !draft.read) {
+      // The insert that this undoes must still fail if the key is taken.
+      draft.found(layout, session.get(call, table, List.of(draft.id.key())).get(0).orElse(null));
+    }
+    load(layout, List.of(draft));
+    boolean present = draft.current != null;
+    if (present) {
+      draft.set(null);
+    }
+    return present;
+  }
+
+  @Override
+  public void increment(Write.Increment increment) {
+    TableLayout layout = layout(increment.table());
+    Op.Increment checked = session.withTables(call, tables -> Writes.increment(tables, increment));
+    Draft draft = draft(layout, checked.key());
+    StoredRow guard = increment.guard();
+    if (guard != null) {
+      load(layout, List.of(draft));
+      if (draft.view(layout).filter(row -> row.version().equals(guard.version())).isEmpty()) {
+        throw RowErrors.stale(layout.name());
+      }
+    }
+    draft.add(
+        layout,
+        new Write.Increment(layout.name(), checked.key(), checked.by(), checked.init(), null));
+  }
+
+  @Override
+  public Database database() {
+    return database;
+  }
+
+  @Override
+  public void beforeCommit(Runnable step) {
+    requireRunning();
+    beforeCommit.add(step);
+  }
+
+  @Override
+  public void afterCommit(Consumer<List<Change>> step) {
+    requireRunning();
+    afterCommit.add(step);
+  }
+
+  @Override
+  public void afterUnknownOutcome(Consumer<BooleanSupplier> step) {
+    requireRunning();
+    afterUnknown.add(step);
+  }
+
+  @Override
+  public <T> T attachment(Class<T> type, Supplier<T> first) {
+    requireRunning();
+    Object known = attachments.get(type);
+    if (known == null) {
+      known = first.get();
+      attachments.put(type, known);
+    }
+    return type.cast(known);
+  }
+
+  private TableLayout layout(String table) {
+    requireRunning();
+    return session.withTables(call, tables -> tables.layout(table));
+  }
+
+  private Draft draft(TableLayout table, Key key) {
+    return drafts.computeIfAbsent(
+        new RowId(table.name(), Values.key(table.table(), key)), Draft::new);
+  }
+
+  private void requireRunning() {
+    if (finished) {
+      throw new DatabaseException(
+          Reason.CLOSED, "The transaction was used after its body had returned");
+    }
+  }
+
+  /** Runs the body, and then the steps that it left for the end. */
+  <T extends @Nullable Object> T run(Function<Transaction, T> body) {
+    try {
+      T value = body.apply(this);
+      for (int i = 0; i < beforeCommit.size(); i++) {
+        beforeCommit.get(i).run();
+      }
+      for (Draft draft : drafts.values()) {
+        if (draft.failure != null) {
+          throw draft.failure;
+        }
+      }
+      return value;
+    } finally {
+      finished = true;
+    }
+  }
+
+  void committed(List<Change> changes) {
+    afterCommit.forEach(
+        step -> Listeners.quietly("A step after a commit", () -> step.accept(changes)));
+  }
+
+  void leftInDoubt(Commit commit) {
+    afterUnknown.forEach(
+        step ->
+            Listeners.quietly("A step after a lost reply", () -> step.accept(commit::isProved)));
+  }
+
+  /** A row that two of the reads disagree about, or null. */
+  @Nullable RowId contradicted() {
+    return contradicted;
+  }
+
+  /** The guards for what was read and not written. */
+  List<Write> checks() {
+    List<Write> checks = collect(Draft::check);
+    freeValues.forEach(
+        value -> checks.add(new Write.CheckAbsent(value.table(), value.index(), value.key())));
+    return checks;
+  }
+
+  /**
+   * The writes, guarded ones first, so that a stale read is found before what it may have caused.
+   */
+  List<Write> writes() {
+    List<Write> writes = collect(Draft::write);
+    writes.sort(
+        Comparator.comparing(
+            write -> write instanceof Write.Insert || write instanceof Write.Increment));
+    return writes;
+  }
+
+  private List<Write> collect(Function<Draft, @Nullable Write> step) {
+    List<Write> writes = new ArrayList<>();
+    for (Draft draft : drafts.values()) {
+      Write write = step.apply(draft);
+      if (write != null) {
+        writes.add(write);
+      }
+    }
+    return writes;
+  }
+
+  /** Everything that was read. */
+  ReadSet reads() {
+    List<StoredRow> found = new ArrayList<>();
+    List<RowId> absent = new ArrayList<>(freeValues);
+    for (Draft draft : drafts.values()) {
+      if (draft.original != null) {
+        found.add(draft.original);
+      } else if (draft.read) {
+        absent.add(draft.id);
+      }
+    }
+    return new ReadSet(found, absent);
+  }
+
+  Stream<String> tables() {
+    return Stream.concat(drafts.keySet().stream(), freeValues.stream()).map(RowId::table);
+  }
+}

@@ -1,0 +1,258 @@
+package cosmoskv.transaction;
+
+import com.google.common.base.Utf8;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import cosmoskv.Database;
+import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.DatabaseOptions;
+import cosmoskv.Key;
+import cosmoskv.Row;
+import cosmoskv.StoredRow;
+import cosmoskv.Transaction;
+import cosmoskv.Write;
+import cosmoskv.catalog.Catalog;
+import cosmoskv.catalog.Tables;
+import cosmoskv.commit.Commit;
+import cosmoskv.commit.HotRows;
+import cosmoskv.commit.Session;
+import cosmoskv.commit.Writes;
+import cosmoskv.schema.Table;
+import cosmoskv.spi.Call;
+import cosmoskv.spi.Op;
+import cosmoskv.spi.WriteResult;
+import cosmoskv.values.RowId;
+import cosmoskv.values.Values;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a transaction's body until one attempt commits.
+ *
+ * <p>Whatever leaves a transaction, a value or an exception, rests on reads that held at one
+ * moment. A commit proves that by its guards; otherwise the {@link ReadSet} does.
+ *
+ * <p>With an idempotency key, every attempt starts its batch by creating the same receipt, so at
+ * most one commits. An attempt whose outcome is unknown can therefore be followed by another. Until
+ * the receipt is seen, any failure is reported as an unknown outcome, since that attempt may land.
+ */
+public final class TransactionRun<T extends @Nullable Object> {
+  private static final int UNKNOWN_ATTEMPTS = 3;
+
+  private record Doubt(Attempt attempt, Commit commit, DatabaseException error) {}
+
+  private final Database database;
+  private final Session session;
+  private final Function<Transaction, T> body;
+  private final @Nullable Key receipt;
+  private final List<Doubt> doubts = new ArrayList<>();
+  private @Nullable Attempt last;
+  private @Nullable T value;
+  private boolean applied = true;
+  private Runnable announcement = () -> {};
+
+  public TransactionRun(
+      Database database,
+      Session session,
+      @Nullable String idempotencyKey,
+      Function<Transaction, T> body) {
+    this.database = database;
+    this.session = session;
+    this.body = body;
+    if (idempotencyKey != null
+        && (idempotencyKey.isEmpty()
+            || !Values.isUnicode(idempotencyKey)
+            || Utf8.encodedLength(idempotencyKey) > Table.MAX_KEY_BYTES)) {
+      throw new DatabaseException(
+          Reason.INVALID_VALUE,
+          "An idempotency key must be Unicode text of 1 to "
+              + Table.MAX_KEY_BYTES
+              + " UTF-8 bytes");
+    }
+    this.receipt = idempotencyKey == null ? null : Key.of(idempotencyKey);
+  }
+
+  /** Whether this run applied the transaction, rather than an earlier one with the same key. */
+  public boolean applied() {
+    return applied;
+  }
+
+  /** Runs to the end, and returns what the body last returned. */
+  @CanIgnoreReturnValue
+  @SuppressWarnings("NullAway") // The value is null only where T allows it, or nobody reads it.
+  public T run() {
+    session.call("transaction", this::tables, this::attempts);
+    announcement.run();
+    return value;
+  }
+
+  private String tables() {
+    return last == null ? "" : last.tables().distinct().sorted().collect(Collectors.joining(","));
+  }
+
+  private boolean attempts(Call call) {
+    try (HotRows.Turn turn = session.engine.hotRows.turn(session, call)) {
+      while (true) {
+        last = new Attempt(database, session, call, turn);
+        RowId contested = attempt(call, last);
+        if (contested == null) {
+          return true;
+        }
+        turn.lost(contested);
+      }
+    } catch (RuntimeException e) {
+      if (doubts.isEmpty()) {
+        throw e;
+      }
+      doubts.forEach(doubt -> doubt.attempt().leftInDoubt(doubt.commit()));
+      DatabaseException unknown = doubts.get(0).error();
+      unknown.addSuppressed(e);
+      throw unknown;
+    }
+  }
+
+  /** Returns the row that the attempt lost a conflict over, or null if the transaction is done. */
+  private @Nullable RowId attempt(Call call, Attempt attempt) {
+    try {
+      value = attempt.run(body);
+    } catch (RuntimeException e) {
+      return abort(call, attempt, e, false);
+    }
+    if (attempt.contradicted() != null) {
+      return attempt.contradicted();
+    }
+    List<Write> writes = attempt.writes();
+    if (writes.isEmpty() && receipt == null) {
+      ReadSet reads = attempt.reads();
+      RowId stale = reads.size() > 1 ? reads.findStale(session, call) : null;
+      if (stale == null) {
+        announcement = () -> attempt.committed(List.of());
+      }
+      return stale;
+    }
+    List<Write> all = attempt.checks();
+    all.addAll(writes);
+    return commit(call, attempt, session.commit(call, tables -> ops(tables, all)));
+  }
+
+  private List<Op> ops(Tables tables, List<Write> writes) {
+    List<Op> ops = Writes.ops(tables, writes);
+    if (receipt != null) {
+      DatabaseOptions options = session.engine.options();
+      long until = options.environment().millis() + options.idempotencyWindow().toMillis();
+      ops.add(
+          0,
+          new Op.Insert(Catalog.RECEIPTS, Row.of("key", receipt.values().get(0), "until", until)));
+    }
+    return ops;
+  }
+
+  private @Nullable RowId commit(Call call, Attempt attempt, Commit commit) {
+    WriteResult result;
+    try {
+      result = commit.run();
+    } catch (DatabaseException e) {
+      if (e.reason() != Reason.OUTCOME_UNKNOWN) {
+        return abort(call, attempt, e, false);
+      } else if (receipt == null) {
+        attempt.leftInDoubt(commit);
+        throw e;
+      }
+      doubts.add(new Doubt(attempt, commit, e));
+      if (doubts.size() == UNKNOWN_ATTEMPTS) {
+        throw new DatabaseException(
+            Reason.UNAVAILABLE, "No reply came to " + UNKNOWN_ATTEMPTS + " attempts", e.getCause());
+      }
+      return findReceipt(call) ? null : new RowId(Catalog.RECEIPTS.name(), receipt);
+    }
+    if (result instanceof WriteResult.Committed committed) {
+      announcement = () -> attempt.committed(commit.announce(committed));
+      return null;
+    } else if (result instanceof WriteResult.Retry retry) {
+      return RowId.of(commit.ops().get(retry.op()));
+    }
+    var failed = (WriteResult.Failed) result;
+    Op op = commit.ops().get(failed.op());
+    if (receipt != null && failed.op() == 0) {
+      applied = false;
+      return doubts.isEmpty() || findReceipt(call) ? null : RowId.of(op);
+    } else if (op instanceof Op.CheckAbsent || commit.error(failed).reason() == Reason.CONFLICT) {
+      return RowId.of(op);
+    }
+    return abort(call, attempt, commit.error(failed), true);
+  }
+
+  /**
+   * Passes a failure on, unless stale reads or an earlier delivery may have caused it.
+   *
+   * @param observed whether the failure itself tells something of the stored state
+   */
+  private @Nullable RowId abort(
+      Call call, Attempt attempt, RuntimeException failure, boolean observed) {
+    if (attempt.contradicted() != null) {
+      return attempt.contradicted();
+    } else if (failure instanceof DatabaseException known && isOutage(known.reason())) {
+      throw failure;
+    }
+    try {
+      ReadSet reads = attempt.reads();
+      RowId stale = reads.size() > (observed ? 0 : 1) ? reads.findStale(session, call) : null;
+      if (stale != null || findReceipt(call)) {
+        return stale;
+      }
+    } catch (DatabaseException e) {
+      // A read set that is too large to check is better explained by the failure itself.
+      if (e.reason() != Reason.TOO_LARGE || !(failure instanceof DatabaseException)) {
+        e.addSuppressed(failure);
+        throw e;
+      }
+    }
+    throw failure;
+  }
+
+  private static boolean isOutage(Reason reason) {
+    return switch (reason) {
+      case THROTTLED,
+          BUSY,
+          DEADLINE_EXCEEDED,
+          INTERRUPTED,
+          ACCESS_DENIED,
+          UNAVAILABLE,
+          MIGRATION_REQUIRED,
+          CLOSED ->
+          true;
+      default -> false;
+    };
+  }
+
+  /**
+   * Whether the receipt exists. If one of this run's attempts made it, that attempt has committed.
+   */
+  private boolean findReceipt(Call call) {
+    if (receipt == null) {
+      return false;
+    }
+    List<Key> keys = List.of(receipt);
+    Optional<StoredRow> row =
+        session
+            .withTables(call, tables -> session.adapter().get(call, Catalog.RECEIPTS, keys))
+            .get(0);
+    applied = row.isEmpty();
+    for (Doubt doubt : doubts) {
+      if (row.filter(found -> found.version().stamp().equals(doubt.commit().stamp())).isPresent()) {
+        applied = true;
+        announcement =
+            () ->
+                doubt
+                    .attempt()
+                    .committed(doubt.commit().announce(doubt.commit().outcome(Map.of())));
+      }
+    }
+    return row.isPresent();
+  }
+}

@@ -1,0 +1,35 @@
+package cosmoskv.values;
+
+import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.schema.Column;
+
+/** What the stored data refuses, worded alike whether a transaction or its commit finds it. */
+public final class RowErrors {
+  private RowErrors() {}
+
+  public static DatabaseException taken(String table) {
+    return of(Reason.ALREADY_EXISTS, table, "a row with that key already exists");
+  }
+
+  public static DatabaseException notFound(String table) {
+    return of(Reason.NOT_FOUND, table, "there is no row with that key");
+  }
+
+  public static DatabaseException stale(String table) {
+    return of(Reason.CONFLICT, table, "the row has changed since it was read");
+  }
+
+  public static DatabaseException overflow(String table) {
+    return of(Reason.COUNTER_OVERFLOW, table, "a counter must stay within ±" + Column.MAX_COUNTER);
+  }
+
+  /** Names a table of a partition in a sentence. */
+  public static String place(String table, String partition) {
+    return "table '" + table + (partition.isEmpty() ? "'" : "' in partition '" + partition + "'");
+  }
+
+  public static DatabaseException of(Reason reason, String table, String fault) {
+    return new DatabaseException(reason, "Table '" + table + "': " + fault).inTable(table);
+  }
+}

@@ -1,0 +1,23 @@
+package cosmoskv.values;
+
+import cosmoskv.Key;
+import cosmoskv.StoredRow;
+import cosmoskv.spi.IndexLayout;
+import cosmoskv.spi.Op;
+import org.jspecify.annotations.Nullable;
+
+/** A row within a partition, or with an index, a unique value. */
+public record RowId(String table, @Nullable String index, Key key) {
+  public RowId(String table, Key key) {
+    this(table, null, key);
+  }
+
+  public static RowId of(StoredRow row) {
+    return new RowId(row.table(), row.key());
+  }
+
+  public static RowId of(Op op) {
+    IndexLayout index = op instanceof Op.CheckAbsent check ? check.index() : null;
+    return new RowId(op.table().name(), index == null ? null : index.name(), op.key());
+  }
+}
