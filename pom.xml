@@ -20,6 +20,7 @@
   <modules>
     <module>bom</module>
     <module>kv-core</module>
+    <module>kv-limits</module>
     <module>kv-memory</module>
     <module>kv-testkit</module>
     <module>kv-sqlite</module>
@@ -46,6 +47,11 @@
       <dependency>
         <groupId>io.github.cosmoskv</groupId>
         <artifactId>kv-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.github.cosmoskv</groupId>
+        <artifactId>kv-limits</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -27,6 +27,11 @@
       </dependency>
       <dependency>
         <groupId>io.github.cosmoskv</groupId>
+        <artifactId>kv-limits</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.github.cosmoskv</groupId>
         <artifactId>kv-memory</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -15,6 +15,10 @@
   <dependencies>
     <dependency>
       <groupId>io.github.cosmoskv</groupId>
+      <artifactId>kv-limits</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.cosmoskv</groupId>
       <artifactId>kv-core</artifactId>
     </dependency>
     <dependency>

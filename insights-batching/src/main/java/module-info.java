@@ -7,4 +7,7 @@ module cosmoskv.insights {
   requires org.slf4j;
 
   exports cosmoskv.insights;
+
+  provides cosmoskv.schema.DefinitionKind with
+      cosmoskv.insights.TotalKind;
 }

@@ -11,11 +11,13 @@ module cosmoskv {
   exports cosmoskv.admin;
   exports cosmoskv.entity;
   exports cosmoskv.kv;
+  exports cosmoskv.layer;
   exports cosmoskv.schema;
   exports cosmoskv.spi;
 
   uses cosmoskv.Database.Factory;
   uses cosmoskv.admin.Admin.Factory;
+  uses cosmoskv.schema.DefinitionKind;
 
   provides cosmoskv.Database.Factory with
       cosmoskv.database.DefaultDatabase.Provider;

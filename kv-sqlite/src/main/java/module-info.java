@@ -1,6 +1,7 @@
 /** A durable store in one SQLite file. */
 module cosmoskv.sqlite {
   requires transitive cosmoskv;
+  requires cosmoskv.limits;
   requires java.sql;
   requires org.slf4j;
   requires org.xerial.sqlitejdbc;

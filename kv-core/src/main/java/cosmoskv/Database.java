@@ -5,12 +5,10 @@ import cosmoskv.DatabaseException.Reason;
 import cosmoskv.entity.EntityDatabase;
 import cosmoskv.schema.Schema;
 import cosmoskv.spi.DatabaseAdapter;
-import cosmoskv.spi.Extension;
 import java.time.Duration;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /**
  * Tables in one partition of a backend. Open one for the process and share it: it is thread-safe,
@@ -57,12 +55,6 @@ public interface Database extends EntityDatabase, AutoCloseable {
     return partition(name).dangerouslyRemoveAllItems(CONFIRMATION);
   }
 
-  /**
-   * Removes rows that nobody changes or inserts again, such as the entries of a log: not
-   * atomically, harmless twice, and cheaper than guarded deletes. No listener is told.
-   */
-  void deleteConsumed(String table, List<StoredRow> rows);
-
   /** The schemas in use. Fails with {@link Reason#MIGRATION_REQUIRED} until they are stored. */
   List<Schema> schemas();
 
@@ -92,12 +84,6 @@ public interface Database extends EntityDatabase, AutoCloseable {
     }
     return sum[0];
   }
-
-  /**
-   * State that a layer above keeps for this database and all its partitions. It is made on first
-   * use from the default partition, without I/O, and closed first by {@link #close()}.
-   */
-  <T extends Extension> T extension(Class<T> type, Function<Database, T> first);
 
   /** Releases the backend's clients and threads. Twice is harmless. */
   @Override

@@ -27,9 +27,6 @@ public record Fit(Map<String, Size> tables, Size limit) {
     /** No room. */
     public static final Size ZERO = new Size(0, 0);
 
-    /** One transactional batch of Cosmos DB, less headroom for its unpublished accounting. */
-    public static final Size COSMOS_BATCH = new Size(100, 2_000_000);
-
     /** The sum of both. */
     public Size plus(Size other) {
       return new Size(operations + other.operations, bytes + other.bytes);
@@ -38,24 +35,6 @@ public record Fit(Map<String, Size> tables, Size limit) {
     /** Whether this much fits in {@code limit}. */
     public boolean within(Size limit) {
       return operations <= limit.operations && bytes <= limit.bytes;
-    }
-
-    /**
-     * Cuts a list, in order, into the fewest runs that fit this size. One too large stands alone.
-     */
-    public <T> List<List<T>> split(List<T> parts, Function<T, Size> sizeOf) {
-      List<List<T>> runs = new ArrayList<>();
-      Size used = ZERO;
-      for (T part : parts) {
-        Size size = sizeOf.apply(part);
-        used = used.plus(size);
-        if (runs.isEmpty() || !used.within(this)) {
-          runs.add(new ArrayList<>());
-          used = size;
-        }
-        runs.get(runs.size() - 1).add(part);
-      }
-      return runs;
     }
   }
 

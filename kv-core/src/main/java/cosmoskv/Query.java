@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param reversed whether to read from the top
  * @param maxRows the most rows to return; 0 means 100 for a page and all for a stream
  * @param last the row to go on after, or null
+ * @param unless a boolean column that leaves a row out while it is true, or null
  */
 public record Query(
     String table,
@@ -29,19 +30,20 @@ public record Query(
     @Nullable Bound upper,
     boolean reversed,
     long maxRows,
-    @Nullable Row last) {
+    @Nullable Row last,
+    @Nullable String unless) {
 
   private static final int DEFAULT_PAGE = 100;
   private static final int MAX_PAGE = 10_000;
 
   /** Every row of a table, in key order. */
   public static Query of(String table) {
-    return new Query(table, null, Key.of(), null, null, false, 0, null);
+    return new Query(table, null, Key.of(), null, null, false, 0, null, null);
   }
 
   /** The rows with these values in the index's {@code eq} columns. */
   public static Query of(String table, String index, Object... eq) {
-    return new Query(table, index, Key.of(eq), null, null, false, 0, null);
+    return new Query(table, index, Key.of(eq), null, null, false, 0, null, null);
   }
 
   /** Sets an inclusive lower bound. */
@@ -88,7 +90,7 @@ public record Query(
 
   /** Reads from the top. */
   public Query descending() {
-    return new Query(table, index, eq, lower, upper, true, maxRows, last);
+    return new Query(table, index, eq, lower, upper, true, maxRows, last, unless);
   }
 
   /** Returns at most this many rows: 1 or more, and for a page at most 10,000. */
@@ -96,7 +98,7 @@ public record Query(
     if (rows < 1) {
       throw new DatabaseException(Reason.INVALID_QUERY, "The limit must be 1 or more, not " + rows);
     }
-    return new Query(table, index, eq, lower, upper, reversed, rows, last);
+    return new Query(table, index, eq, lower, upper, reversed, rows, last, unless);
   }
 
   /**
@@ -104,7 +106,12 @@ public record Query(
    * read from it, and it cannot lead outside the bounds.
    */
   public Query after(Row row) {
-    return new Query(table, index, eq, lower, upper, reversed, maxRows, row);
+    return new Query(table, index, eq, lower, upper, reversed, maxRows, row, unless);
+  }
+
+  /** Leaves out the rows in which this column is true. They do not count towards the limit. */
+  public Query skipping(String booleanColumn) {
+    return new Query(table, index, eq, lower, upper, reversed, maxRows, last, booleanColumn);
   }
 
   /** How many rows a page of this query has at most; fails if the limit is too high for one. */
@@ -119,6 +126,6 @@ public record Query(
   }
 
   private Query bounded(@Nullable Bound low, @Nullable Bound high) {
-    return new Query(table, index, eq, low, high, reversed, maxRows, last);
+    return new Query(table, index, eq, low, high, reversed, maxRows, last, unless);
   }
 }

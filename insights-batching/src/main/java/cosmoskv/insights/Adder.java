@@ -3,6 +3,7 @@ package cosmoskv.insights;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Transaction;
+import cosmoskv.layer.LayerHost;
 import java.util.Arrays;
 
 /** Adds to one total within a transaction. What it adds counts only if the transaction commits. */
@@ -12,7 +13,7 @@ public final class Adder {
   private final Cell cell;
 
   Adder(Transaction tx, Total total, Cell cell) {
-    Definitions.requireDeclared(tx.database(), total);
+    Definitions.requireDeclared(LayerHost.of(tx).database(), total);
     this.tx = tx;
     this.total = total;
     this.cell = cell;
@@ -53,7 +54,7 @@ public final class Adder {
 
   @CanIgnoreReturnValue
   private Adder stage(Additions more) {
-    tx.attachment(Staging.class, () -> new Staging(tx)).add(more);
+    LayerHost.of(tx).join(Staging.class, Staging::new).add(more);
     return this;
   }
 

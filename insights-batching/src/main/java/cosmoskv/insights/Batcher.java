@@ -9,8 +9,8 @@ import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.StoredRow;
 import cosmoskv.Transaction;
+import cosmoskv.layer.LayerHost;
 import cosmoskv.spi.Environment;
-import cosmoskv.spi.Extension;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +19,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +28,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Sends one database's additions the way that its mode says, and does the upkeep that is due. */
-final class Batcher implements Extension {
+final class Batcher implements LayerHost.Resident {
   private static final Logger LOGGER = LoggerFactory.getLogger(Batcher.class);
 
   /** The most that upkeep delays the transaction that triggers it. */
@@ -70,20 +72,25 @@ final class Batcher implements Extension {
   }
 
   static Batcher of(Database database) {
-    return database.extension(Batcher.class, Batcher::new);
+    return LayerHost.of(database).resident(Batcher.class, Batcher::new);
   }
 
-  /** Makes additions part of an attempt that is about to commit. */
-  void accept(Transaction tx, Additions additions) {
+  /**
+   * Makes additions part of an attempt that is about to commit; returns what takes its probe if
+   * that ends in doubt.
+   */
+  Consumer<BooleanSupplier> accept(Transaction tx, Additions additions) {
+    Database database = LayerHost.of(tx).database();
     if (batching.mode() == Batching.Mode.OFF) {
       addDirectly(tx, additions);
     } else if (batching.mode() == Batching.Mode.MEMORY && !closed) {
-      hold(tx, additions);
+      hold(tx, database, additions);
+      return probe -> buffer.addIfProved(database.partitionName(), additions, probe);
     } else {
-      Database database = tx.database();
       tx.insert(Storage.LOG, Storage.logItem(environment.ulid(), additions.encode()));
       tx.afterCommit(changes -> compactIfDue(database, upkeep(database)));
     }
+    return probe -> {};
   }
 
   private void addDirectly(Transaction tx, Additions additions) {
@@ -99,8 +106,7 @@ final class Batcher implements Extension {
     }
   }
 
-  private void hold(Transaction tx, Additions additions) {
-    Database database = tx.database();
+  private void hold(Transaction tx, Database database, Additions additions) {
     if (!buffer.hasRoomFor(additions)) {
       buffer.flush(any -> true, Budget.ofOneCall(database));
       if (!buffer.hasRoomFor(additions) && buffer.doubts() > 0) {
@@ -109,7 +115,7 @@ final class Batcher implements Extension {
       }
     }
     String partition = database.partitionName();
-    tx.afterUnknownOutcome(proof -> buffer.addIfProved(partition, additions, proof));
+
     tx.afterCommit(
         changes -> {
           buffer.add(partition, additions);

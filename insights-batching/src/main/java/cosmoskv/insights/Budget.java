@@ -1,5 +1,6 @@
 package cosmoskv.insights;
 
+import com.google.common.collect.Comparators;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
@@ -38,18 +39,26 @@ final class Budget {
     return remaining().compareTo(Duration.ZERO) <= 0;
   }
 
-  /** The database for the next call. */
-  Database spend(Database database) {
-    Duration remaining = remaining();
-    if (remaining.compareTo(Duration.ZERO) <= 0) {
+  /** Throws once it is spent. */
+  void require() {
+    if (isSpent()) {
       throw new DatabaseException(
           Reason.DEADLINE_EXCEEDED,
           "Totals were not up to date after "
               + limit.toMillis()
               + " ms. The work done so far is kept; compact() works off a backlog.");
     }
-    return remaining.compareTo(database.options().timeout()) < 0
-        ? database.withTimeout(remaining)
-        : database;
+  }
+
+  /** The time limit of the next call. */
+  Duration next(Database database) {
+    Duration remaining = remaining();
+    require();
+    return Comparators.min(remaining, database.options().timeout());
+  }
+
+  /** The database for the next call. */
+  Database spend(Database database) {
+    return database.withTimeout(next(database));
   }
 }

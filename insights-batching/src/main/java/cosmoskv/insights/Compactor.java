@@ -2,21 +2,20 @@ package cosmoskv.insights;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Lists;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
-import cosmoskv.Fit;
 import cosmoskv.Key;
 import cosmoskv.Query;
 import cosmoskv.Row;
 import cosmoskv.StoredRow;
 import cosmoskv.Version;
 import cosmoskv.Write;
+import cosmoskv.layer.Bulk;
+import cosmoskv.layer.LayerHost;
 import cosmoskv.spi.Environment;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -45,8 +44,7 @@ import org.slf4j.LoggerFactory;
 final class Compactor {
   private static final Logger LOGGER = LoggerFactory.getLogger(Compactor.class);
   private static final String LOCK_ID = "lock";
-  private static final int BATCH = 100;
-  private static final int LOST_REPLIES = 5;
+  private static final int PAGE = 100;
 
   private final Database database;
   private final Environment environment;
@@ -90,27 +88,17 @@ final class Compactor {
 
   /** Drives rounds until the log items that were pending at the start are gone. */
   void drain() {
-    for (int lost = 0; ; ) {
+    for (boolean done = false; !done; ) {
       try {
-        if (step()) {
-          return;
-        }
-        lost = 0;
+        done = step();
       } catch (DatabaseException e) {
-        lockKnown = false;
-        if (e.reason() != Reason.OUTCOME_UNKNOWN && !isRace(e)) {
+        if (e.reason() != Reason.CONDITION_FAILED) {
           throw e;
-        } else if (e.reason() == Reason.OUTCOME_UNKNOWN && ++lost == LOST_REPLIES) {
-          throw new DatabaseException(Reason.UNAVAILABLE, "No reply came while compacting", e);
         }
+        // Another compactor got there first, or this one's own write whose reply was lost.
+        lockKnown = false;
       }
     }
-  }
-
-  /** Whether another writer got there first. A conflict that names no write is a time-out. */
-  private static boolean isRace(DatabaseException e) {
-    return (e.reason() == Reason.CONFLICT || e.reason() == Reason.ALREADY_EXISTS)
-        && e.operation().isPresent();
   }
 
   /** Says whether the log is done. */
@@ -122,9 +110,10 @@ final class Compactor {
     }
     var round = new Round();
     Query pending = horizon == null ? Query.of(Storage.LOG) : Query.of(Storage.LOG).to(horizon);
-    Iterator<StoredRow> items = list(pending);
+    Iterator<StoredRow> items = db().stream(pending).iterator();
     while (!round.isFull() && items.hasNext()) {
       round.take(items.next());
+      budget.require();
     }
     boolean last = !round.isFull();
     if (round.size() == 0) {
@@ -148,9 +137,10 @@ final class Compactor {
     TreeSet<String> ids = new TreeSet<>(Comparator.comparing(Key::of));
     ids.addAll(recordedIds());
     List<StoredRow> items = new ArrayList<>();
-    list(Query.of(Storage.LOG).from(ids.first()).to(ids.last()))
-        .forEachRemaining(
+    db().stream(Query.of(Storage.LOG).from(ids.first()).to(ids.last()))
+        .forEach(
             item -> {
+              budget.require();
               if (ids.contains(item.getString("id"))) {
                 items.add(item);
               }
@@ -172,7 +162,7 @@ final class Compactor {
   }
 
   private void screen(Round round, boolean recorded) {
-    Lists.partition(round.touched(), BATCH).forEach(cells -> round.load(db(), cells));
+    Lists.partition(round.touched(), PAGE).forEach(cells -> round.load(db(), cells));
     for (Round.Reject reject : round.screen(recorded)) {
       StoredRow item = reject.item();
       String id = environment.ulid();
@@ -195,77 +185,71 @@ final class Compactor {
   /** Writes the totals, recording the round with the first of them, and ends the round. */
   private void apply(Round round, long number, boolean begun) {
     List<StoredRow> items = round.items();
-    List<Cell> left = round.cells();
-    Budget patience = Budget.ofOneCall(database);
-    for (boolean recorded = begun; !recorded || !left.isEmpty(); ) {
-      List<Write> batch = new ArrayList<>();
-      batch.add(
-          recorded
-              ? Write.check(lock())
-              : record(number, items.stream().map(item -> item.getString("id")).toList()));
-      int taken = fill(batch, round, number, left);
-      int totals = batch.size() - 1;
-      boolean whole = !recorded && taken == left.size() && complete(batch, number, items);
-      try {
-        if (totals > 0 || !recorded) {
-          commit(batch);
-        }
-      } catch (DatabaseException e) {
-        int failed = e.operation().orElse(0);
-        if (!isRace(e) || failed == 0 || failed > totals) {
-          throw e;
-        }
-        round.load(patience.spend(db()), left.subList(0, taken));
-        continue;
-      }
-      totalsWritten += totals;
-      if (whole) {
-        logItems += items.size();
-        rounds++;
-        return;
-      }
-      recorded = true;
-      left = left.subList(taken, left.size());
-      patience = Budget.ofOneCall(database);
+    List<Bulk.Task<Write>> tasks = round.tasks(number, environment::millis);
+    if (!begun && appliedWhole(tasks, number, items)) {
+      return;
+    }
+    List<String> ids = items.stream().map(item -> item.getString("id")).toList();
+    var guard =
+        new Bulk.Guard<Write>() {
+          @Override
+          public Write write() {
+            return recordedIds().isEmpty() ? record(number, ids) : Write.check(lock());
+          }
+
+          @Override
+          public void wrote(StoredRow row) {
+            lock = row;
+          }
+        };
+    Bulk<Write> bulk =
+        LayerHost.of(database).bulk(Storage.VALUES, guard, () -> budget.next(database));
+    tasks.forEach(task -> bulk.add(counted(task)));
+    bulk.flush();
+    if (recordedIds().isEmpty()) {
+      commit(List.of(guard.write()));
     }
     retire(items);
   }
 
-  /** Adds the writes of as many totals as fit, and says how many totals that dealt with. */
-  private int fill(List<Write> batch, Round round, long number, List<Cell> cells) {
-    Fit fit = database.fit(batch);
-    Fit.Size used = fit.total();
-    for (int i = 0; i < cells.size(); i++) {
-      Optional<Write> write = round.write(cells.get(i), number, environment.millis());
-      if (write.isPresent()) {
-        used = used.plus(database.fit(List.of(write.get())).total());
-        if (batch.size() > 1 && (batch.size() == BATCH || !used.within(fit.limit()))) {
-          return i;
-        }
-        batch.add(write.get());
+  private Bulk.Task<Write> counted(Bulk.Task<Write> task) {
+    return new Bulk.Task<>(task.key, task.seen) {
+      private Optional<Write> write = Optional.empty();
+
+      @Override
+      public Optional<Write> writeFor(@Nullable StoredRow total) {
+        write = task.writeFor(total);
+        return write;
       }
-    }
-    return cells.size();
+
+      @Override
+      public void done() {
+        totalsWritten += write.isPresent() ? 1 : 0;
+      }
+    };
   }
 
-  /** Makes a batch with all the totals into the whole round, if that fits. */
-  private boolean complete(List<Write> batch, long number, List<StoredRow> items) {
-    if (batch.size() + items.size() > BATCH) {
+  /** Does a small round in one batch, and says whether that fitted and committed. */
+  private boolean appliedWhole(List<Bulk.Task<Write>> tasks, long number, List<StoredRow> items) {
+    if (tasks.size() + items.size() >= database.fit(List.of()).limit().operations()) {
       return false;
     }
-    List<Write> whole = new ArrayList<>(batch);
-    whole.set(0, record(number, List.of()));
-    items.forEach(item -> whole.add(Write.delete(item)));
-    if (!database.fit(whole).fits()) {
+    List<Write> batch = new ArrayList<>(List.of(record(number, List.of())));
+    tasks.forEach(task -> task.writeFor(task.seen).ifPresent(batch::add));
+    int totals = batch.size() - 1;
+    items.forEach(item -> batch.add(Write.delete(item)));
+    if (!database.fit(batch).fits() || !tryCommit(batch)) {
       return false;
     }
-    batch.clear();
-    return batch.addAll(whole);
+    totalsWritten += totals;
+    logItems += items.size();
+    rounds++;
+    return true;
   }
 
   private void retire(List<StoredRow> items) {
-    for (List<StoredRow> some : Lists.partition(items, BATCH)) {
-      db().deleteConsumed(Storage.LOG, some);
+    for (List<StoredRow> some : Lists.partition(items, PAGE)) {
+      LayerHost.of(db()).consume(Storage.LOG, some);
       logItems += some.size();
     }
     commit(List.of(record(lock().getLong("round"), List.of())));
@@ -274,7 +258,15 @@ final class Compactor {
 
   /** Commits a batch whose first write is the lock's. */
   private void commit(List<Write> batch) {
-    db().write(batch).get(0).ifPresent(written -> lock = written);
+    if (!tryCommit(batch)) {
+      throw new DatabaseException(Reason.CONDITION_FAILED, "The lock of compaction has moved");
+    }
+  }
+
+  private boolean tryCommit(List<Write> batch) {
+    Optional<List<Optional<StoredRow>>> rows = LayerHost.of(db()).tryWrite(batch);
+    rows.flatMap(written -> written.get(0)).ifPresent(written -> lock = written);
+    return rows.isPresent();
   }
 
   private Write record(long number, List<String> ids) {
@@ -299,28 +291,6 @@ final class Compactor {
 
   private List<String> recordedIds() {
     return lock().getList("items", String.class);
-  }
-
-  /** The first page is small, so that large items fill the round before they fill the heap. */
-  private Iterator<StoredRow> list(Query query) {
-    return new AbstractIterator<>() {
-      private static final int LATER_PAGES = 500;
-      private Iterator<StoredRow> page = Collections.emptyIterator();
-      private @Nullable Query next = query.limit(BATCH);
-
-      @Override
-      protected @Nullable StoredRow computeNext() {
-        if (!page.hasNext() && next != null) {
-          List<StoredRow> rows = db().stream(next).toList();
-          next =
-              rows.size() < next.maxRows()
-                  ? null
-                  : query.after(rows.get(rows.size() - 1)).limit(LATER_PAGES);
-          page = rows.iterator();
-        }
-        return page.hasNext() ? page.next() : endOfData();
-      }
-    };
   }
 
   private @Nullable String newestId() {

@@ -4,6 +4,7 @@ import cosmoskv.Database;
 import cosmoskv.DatabaseException;
 import cosmoskv.StoredRow;
 import cosmoskv.Write;
+import cosmoskv.layer.Bulk;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -12,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** The log items of one round of compaction, and the totals that they add to. */
 final class Round {
@@ -68,11 +71,11 @@ final class Round {
     return List.copyOf(touched);
   }
 
-  /** Reads these totals, or reads them again. */
+  /** Reads these totals. */
   void load(Database database, List<Cell> cells) {
     List<Optional<StoredRow>> rows =
         database.getAll(Storage.VALUES, cells.stream().map(Cell::key).toList());
-    cells.forEach(totals::remove);
+
     rows.stream().flatMap(Optional::stream).forEach(row -> totals.put(Cell.of(row), row));
   }
 
@@ -107,19 +110,24 @@ final class Round {
     return rejects;
   }
 
-  /** The totals that the screened items add to. */
-  List<Cell> cells() {
-    return List.copyOf(sum.cells().keySet());
-  }
-
   /** The latest round that any of the totals has had. */
   long latestApplied() {
     return totals.values().stream().mapToLong(Storage::roundOf).max().orElse(0);
   }
 
-  /** The guarded write that brings one total to round {@code number}, if it needs one. */
-  Optional<Write> write(Cell cell, long number, long now) {
-    StoredRow total = totals.get(cell);
+  /** What brings each total that the screened items add to up to round {@code number}. */
+  List<Bulk.Task<Write>> tasks(long number, LongSupplier now) {
+    return sum.cells().keySet().stream()
+        .map(
+            cell ->
+                Bulk.<Write>task(
+                    cell.key(),
+                    totals.get(cell),
+                    total -> write(cell, total, number, now.getAsLong())))
+        .toList();
+  }
+
+  private Optional<Write> write(Cell cell, @Nullable StoredRow total, long number, long now) {
     if (Storage.roundOf(total) >= number) {
       return Optional.empty();
     }

@@ -3,18 +3,17 @@ package cosmoskv.insights;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Transaction;
+import cosmoskv.layer.LayerHost;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /** What one attempt at a transaction has added, until its body returns. */
-final class Staging {
+final class Staging implements LayerHost.Participant {
   private static final int MAX_TOTALS = 1_000;
   private static final long MAX_BYTES = 500_000;
 
-  private final Transaction tx;
-  private Additions additions = new Additions();
-
-  Staging(Transaction tx) {
-    this.tx = tx;
-  }
+  private final Additions additions = new Additions();
+  private Consumer<BooleanSupplier> inDoubt = probe -> {};
 
   void add(Additions more) {
     additions.requireRoomFor(more);
@@ -28,16 +27,19 @@ final class Staging {
               + MAX_BYTES
               + " bytes of names and values");
     }
-    if (additions.size() == 0) {
-      tx.beforeCommit(this::handOver);
-    }
+
     additions.add(more);
   }
 
-  /** Starts afresh, since a later step before the commit may add more. */
-  private void handOver() {
-    Additions staged = additions;
-    additions = new Additions();
-    Batcher.of(tx.database()).accept(tx, staged);
+  @Override
+  public void prepare(Transaction tx) {
+    if (additions.size() > 0) {
+      inDoubt = Batcher.of(LayerHost.of(tx).database()).accept(tx, additions);
+    }
+  }
+
+  @Override
+  public void leftInDoubt(BooleanSupplier probe) {
+    inDoubt.accept(probe);
   }
 }

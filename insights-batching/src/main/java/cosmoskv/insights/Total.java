@@ -2,11 +2,13 @@ package cosmoskv.insights;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.StoredRow;
 import cosmoskv.Transaction;
+import cosmoskv.schema.Definition;
 import cosmoskv.schema.Table;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +44,8 @@ public final class Total {
   private final List<Measure> measures;
   private final Map<String, Integer> precisions;
   private final String series;
+  private final Supplier<Definition> definition =
+      Suppliers.memoize(() -> Definitions.describe(this));
 
   private Total(Builder builder) {
     name = builder.name;
@@ -90,6 +95,10 @@ public final class Total {
   /** Where a transaction adds to the bucket that holds {@code time}. */
   public Adder in(Transaction tx, Instant time, String... values) {
     return new Adder(tx, this, cell(requireNonNull(time, "time"), values));
+  }
+
+  Definition definition() {
+    return definition.get();
   }
 
   /** The name in storage. It holds the shape, so a later total of the same name starts empty. */

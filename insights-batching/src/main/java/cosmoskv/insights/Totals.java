@@ -2,7 +2,6 @@ package cosmoskv.insights;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterators;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException;
@@ -10,21 +9,22 @@ import cosmoskv.Key;
 import cosmoskv.Query;
 import cosmoskv.Row;
 import cosmoskv.StoredRow;
-import cosmoskv.Transaction;
+import cosmoskv.Write;
+import cosmoskv.layer.Bulk;
+import cosmoskv.layer.LayerHost;
 import cosmoskv.schema.Schema;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
+import java.util.function.Function;
 
 /**
  * Reads and maintains the totals of one partition. It is thread-safe and holds nothing open.
@@ -36,9 +36,6 @@ import java.util.stream.Stream;
 public final class Totals {
   /** The id of the schema that {@link #schema} makes. */
   public static final String SCHEMA_ID = "totals";
-
-  /** So few that they fit a batch with the largest sketches that a definition allows. */
-  private static final int TOTALS_PER_CHANGE = 4;
 
   private final Database database;
 
@@ -53,10 +50,7 @@ public final class Totals {
    */
   public static Schema schema(int version, Total... totals) {
     return new Schema(
-        SCHEMA_ID,
-        version,
-        Stream.concat(Storage.TABLES.stream(), Arrays.stream(totals).map(Definitions::describe))
-            .toList());
+        SCHEMA_ID, version, Storage.TABLES, Arrays.stream(totals).map(Total::definition).toList());
   }
 
   /** The totals of this database's partition. It costs no request. */
@@ -218,13 +212,17 @@ public final class Totals {
    */
   public void extendRetention(Total total) {
     Definitions.requireDeclared(database, total);
+    extend(total);
+  }
+
+  void extend(Total total) {
     changeEach(
         total,
-        (tx, row) -> {
+        row -> {
           long expiry = total.expiryOf(row.getLong("bucket"));
-          if (row.get("expiresAt") instanceof Long stored && stored < expiry) {
-            tx.update(Storage.VALUES, row.key(), Row.of("expiresAt", Storage.expiryOrNull(expiry)));
-          }
+          return row.get("expiresAt") instanceof Long stored && stored < expiry
+              ? Optional.of(Write.update(row, Row.of("expiresAt", Storage.expiryOrNull(expiry))))
+              : Optional.empty();
         });
   }
 
@@ -233,19 +231,20 @@ public final class Totals {
    * leaves them. Call it once nothing adds to the total any more.
    */
   public void erase(Total total) {
-    changeEach(total, (tx, row) -> tx.delete(Storage.VALUES, row.key()));
+    changeEach(total, row -> Optional.of(Write.delete(row)));
   }
 
-  private void changeEach(Total total, BiConsumer<Transaction, StoredRow> change) {
+  private void changeEach(Total total, Function<StoredRow, Optional<Write>> change) {
     compact();
-    Iterator<Key> keys = Selection.of(total).candidates(database).map(StoredRow::key).iterator();
-    Iterators.partition(keys, TOTALS_PER_CHANGE)
-        .forEachRemaining(
-            some ->
-                database.useTransaction(
-                    tx ->
-                        tx.getAll(Storage.VALUES, some)
-                            .forEach(row -> row.ifPresent(found -> change.accept(tx, found)))));
+    Bulk<Write> bulk =
+        LayerHost.of(database).bulk(Storage.VALUES, null, database.options()::timeout);
+    Selection.of(total)
+        .candidates(database)
+        .forEach(
+            seen ->
+                bulk.add(
+                    Bulk.task(seen.key(), seen, row -> Optional.ofNullable(row).flatMap(change))));
+    bulk.flush();
   }
 
   /** The log items that compaction could not apply, oldest first. */

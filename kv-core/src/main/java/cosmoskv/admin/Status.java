@@ -27,8 +27,5 @@ public record Status(List<SchemaState> schemas, List<PartitionSize> partitions, 
    * @param name empty for the default partition
    * @param bytes its size, where the backend tells it
    */
-  public record PartitionSize(String name, OptionalLong bytes) {
-    /** The most that Cosmos DB holds in one partition: 20 GB. */
-    public static final long LIMIT_BYTES = 20L << 30;
-  }
+  public record PartitionSize(String name, OptionalLong bytes) {}
 }

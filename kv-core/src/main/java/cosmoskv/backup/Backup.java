@@ -66,7 +66,9 @@ public final class Backup {
     StoredSchema settled = schema.work().target() == null ? schema : Transitions.rollBack(schema);
     List<TableLayout> tables =
         settled.tables().stream().map(table -> Layouts.startingAt(1, table)).toList();
-    return new StoredSchema(schema.schema(), tables, 1, Work.NONE, Map.of());
+    // A layer's rows are copied as they are, so its work is still to do after a restore.
+    var work = new Work(null, Map.of(), List.of(), false, schema.work().behind());
+    return new StoredSchema(schema.schema(), tables, schema.kept(), 1, work, Map.of());
   }
 
   public static BackupSummary run(Job job, Path file, boolean resume) {

@@ -32,7 +32,7 @@ import java.util.stream.Stream;
  * list rows, and last the SHA-256 of all that came before.
  */
 public final class BackupFile {
-  static final int FORMAT = 1;
+  static final int FORMAT = 2;
 
   /** Every backup starts with these bytes, whatever its format. */
   private static final String MAGIC = "{\"backup\":\"cosmos-kv\",";
@@ -70,10 +70,10 @@ public final class BackupFile {
     }
 
     static Header parse(JsonNode node) {
-      if (node.path("format").asInt() != FORMAT) {
+      if (node.path("format").asInt() < 1 || node.path("format").asInt() > FORMAT) {
         throw new DatabaseException(
             Reason.CANNOT_DECODE,
-            "it has format " + node.path("format") + ", and this release reads format " + FORMAT);
+            "it has format " + node.path("format") + ", and this release reads 1 to " + FORMAT);
       }
       List<StoredSchema> schemas = new ArrayList<>();
       node.path("schemas").forEach(schema -> schemas.add(StoredSchema.parse(schema)));

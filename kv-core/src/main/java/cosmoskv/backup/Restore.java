@@ -12,12 +12,11 @@ import cosmoskv.admin.Progress.Stage;
 import cosmoskv.backup.BackupFile.Header;
 import cosmoskv.backup.BackupReader.Page;
 import cosmoskv.bulk.BulkWriter;
-import cosmoskv.bulk.BulkWriter.Rejection;
 import cosmoskv.catalog.Catalog;
 import cosmoskv.catalog.StoredSchema;
-import cosmoskv.catalog.StoredSchema.Work;
 import cosmoskv.job.Cursor;
 import cosmoskv.job.Job;
+import cosmoskv.job.Rewriter;
 import cosmoskv.migration.Layouts;
 import cosmoskv.migration.Planner;
 import cosmoskv.spi.DatabaseAdapter;
@@ -29,11 +28,12 @@ import cosmoskv.values.Values;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
 /**
  * Fills a database from a backup.
@@ -155,13 +155,11 @@ public final class Restore {
         tables.add(Layouts.startingAt(revision, table));
       }
       StoredSchema old = catalog.schemas().get(id);
+      long generation = old == null ? 1 : old.generation() + 1;
+      Map<String, Integer> graves = old == null ? Map.of() : old.graves();
       schemas.add(
           new StoredSchema(
-              schema.schema(),
-              tables,
-              old == null ? 1 : old.generation() + 1,
-              Work.NONE,
-              old == null ? Map.of() : old.graves()));
+              schema.schema(), tables, schema.kept(), generation, schema.work(), graves));
     }
     return schemas;
   }
@@ -200,15 +198,16 @@ public final class Restore {
     // The stamp tells this restore from an earlier one of the same file.
     var cursor = new Cursor(job, "restore", closed.version().stamp(), Range.MAX_LIMIT);
     long done = cursor.position().path("line").asLong();
-    StoredRow fence = job.root().schemaLease().isZero() ? closed : null;
+    Catalog fence = catalog;
+    boolean lostReplies = false;
     for (Page page; (page = in.next()) != null; ) {
       long line = page.line();
       if (line > done) {
-        if (fence == null && isOpen()) {
+        if (!job.root().schemaLease().isZero() && isOpen()) {
           return;
         }
         try {
-          insert(page, requireNonNull(tables.get(page.table().name())), fence);
+          lostReplies |= insert(page, requireNonNull(tables.get(page.table().name())), fence);
         } catch (DatabaseException e) {
           if (e.reason() == Reason.SCHEMA_CHANGED && isOpen()) {
             return;
@@ -222,7 +221,7 @@ public final class Restore {
     if (!checksum.equals(BackupFile.verify(file))) {
       throw BackupFile.damaged(file, "it was replaced during the restore");
     }
-    if (job.lostReplies()) {
+    if (lostReplies) {
       // An insert that lands late must not bring back a row that an application has deleted.
       job.waitOutLeases();
     }
@@ -238,19 +237,22 @@ public final class Restore {
     return !Objects.equals(catalog.restoring(), checksum);
   }
 
-  private void insert(Page page, TableLayout table, @Nullable StoredRow fence) {
-    Map<Key, Op> inserts = new LinkedHashMap<>();
+  /** Inserts the live rows that are not there yet, and says whether a reply was lost. */
+  private boolean insert(Page page, TableLayout table, Catalog fence) {
     long now = job.environment().millis();
-    for (StoredRow row : page.rows()) {
-      if (row.expiresAt() > now) {
-        inserts.put(
-            row.key(), new Op.Insert(table, row, new Op.Kept(row.version(), row.expiresAt())));
-      }
-    }
-    List<Rejection> rejections = BulkWriter.insert(job, page.partition(), table, inserts, fence);
+    List<StoredRow> live = page.rows().stream().filter(row -> row.expiresAt() > now).toList();
+    Map<Key, Op> inserts = new HashMap<>();
+    live.forEach(
+        row ->
+            inserts.put(
+                row.key(), new Op.Insert(table, row, new Op.Kept(row.version(), row.expiresAt()))));
+    Rewriter.Rule rule = (key, row) -> Optional.ofNullable(row == null ? inserts.get(key) : null);
+    var rewriter = new Rewriter(job, page.partition(), table, fence, rule);
+    List<Rewriter.Rejection> rejections = rewriter.run(live, false);
     if (!rejections.isEmpty()) {
       throw BackupFile.damaged(file, rejections.get(0).message());
     }
+    return rewriter.lostReplies();
   }
 
   private DatabaseException refusal(String fault) {

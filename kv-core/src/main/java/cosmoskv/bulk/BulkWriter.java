@@ -1,100 +1,108 @@
 package cosmoskv.bulk;
 
+import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Fit;
 import cosmoskv.Key;
-import cosmoskv.Row;
 import cosmoskv.StoredRow;
-import cosmoskv.Version;
-import cosmoskv.job.Job;
+import cosmoskv.catalog.Tables;
+import cosmoskv.commit.Commit;
+import cosmoskv.commit.HotRows;
+import cosmoskv.commit.Session;
+import cosmoskv.layer.Bulk;
 import cosmoskv.spi.Batch;
+import cosmoskv.spi.Call;
 import cosmoskv.spi.DatabaseAdapter;
-import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.Op;
+import cosmoskv.spi.Range;
 import cosmoskv.spi.TableLayout;
 import cosmoskv.spi.WriteResult;
-import cosmoskv.values.RowErrors;
-import cosmoskv.values.Values;
+import cosmoskv.values.Packer;
+import cosmoskv.values.RowId;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes many rows of one table in filled batches. When a batch fails, its rows are read again and
- * tried in halves, so a busy or impossible row holds up no others.
+ * The one writer of many rows. They wait in a bounded window, and each call settles a run of them
+ * from its head in one batch, which is packed anew if the schema has changed.
+ *
+ * <p>It takes each row to be as its task has seen it, until a batch fails; that batch's rows are
+ * then read. Once a row that was presumed absent is there, later ones are read first too, until a
+ * read finds none. Batches shrink while they keep failing, so a busy or impossible row ends up
+ * alone.
  */
-public final class BulkWriter {
-  private static final int TRIES = 100;
+public final class BulkWriter<W> implements Bulk<W> {
+  private static final int WINDOW_ROWS = 300;
   private static final String ANY_STAMP = "0".repeat(26);
 
-  /** What to do with a row. */
-  public interface Rule {
-    /** The op for the row as it stands, which is null if absent; empty if there is none to do. */
-    Optional<Op> opFor(Key key, @Nullable StoredRow row);
+  /** A row in the window. */
+  private final class Slot {
+    final Task<W> task;
+    final long weight;
+    @Nullable StoredRow row;
+    boolean read;
+    boolean outdated;
+
+    /** Why the row's write failed when it was sent alone. */
+    @Nullable DatabaseException refusal;
+
+    Slot(Task<W> task) {
+      this.task = task;
+      weight = task.weight();
+      row = task.seen;
+    }
+
+    boolean needsRead() {
+      return outdated || (!read && row == null && (readFirst || task.mustRead()));
+    }
   }
 
+  private final Supplier<Session> sessions;
+  private final String table;
+  private final BiFunction<Tables, W, Op> toOp;
+  private final @Nullable Guard<W> guard;
+  private final boolean announces;
+  private final Deque<Slot> window = new ArrayDeque<>();
+  private long weight;
+  private boolean readFirst;
+  private int failures;
+  private int maxWrites = WINDOW_ROWS;
+
+  // What the last packing came to: how many rows it settles, those that it writes, or else why the
+  // first cannot be.
+  private int run;
+  private final List<Slot> writing = new ArrayList<>();
+  private @Nullable DatabaseException fault;
+
   /**
-   * A row that cannot be written.
-   *
-   * @param index the unique index in which another row has its values, or null
+   * A writer that takes a session for each batch, and tells the listeners if it {@code announces}.
    */
-  public record Rejection(Key key, @Nullable String index, String message) {}
-
-  private record Sized(Op op, Fit fit) {}
-
-  private final Job job;
-  private final String partition;
-  private final DatabaseAdapter adapter;
-  private final TableLayout table;
-  private final Rule rule;
-  private final @Nullable StoredRow fence;
-  private final List<Rejection> rejections = new ArrayList<>();
-
-  private BulkWriter(
-      Job job, String partition, TableLayout table, Rule rule, @Nullable StoredRow fence) {
-    this.job = job;
-    this.partition = partition;
-    this.adapter = job.adapter(partition);
+  public BulkWriter(
+      Supplier<Session> sessions,
+      String table,
+      BiFunction<Tables, W, Op> toOp,
+      @Nullable Guard<W> guard,
+      boolean announces) {
+    this.sessions = sessions;
     this.table = table;
-    this.rule = rule;
-    this.fence = fence;
-  }
-
-  /** Applies the rule to rows that were read, and returns those that it could not write. */
-  public static List<Rejection> change(
-      Job job, String partition, TableLayout table, List<StoredRow> rows, Rule rule) {
-    var writer = new BulkWriter(job, partition, table, rule, null);
-    List<Sized> ops = new ArrayList<>();
-    rows.forEach(row -> writer.plan(row.key(), row, ops));
-    return writer.sendAll(ops);
-  }
-
-  /** Inserts those of the rows that are not there yet, and returns those that it could not. */
-  public static List<Rejection> insert(
-      Job job,
-      String partition,
-      TableLayout table,
-      Map<Key, Op> inserts,
-      @Nullable StoredRow fence) {
-    Rule rule = (key, row) -> Optional.ofNullable(row == null ? inserts.get(key) : null);
-    var writer = new BulkWriter(job, partition, table, rule, fence);
-    List<Sized> ops = new ArrayList<>();
-    inserts.keySet().forEach(key -> writer.plan(key, null, ops));
-    return writer.sendAll(ops);
-  }
-
-  /**
-   * Moves a row to the table's revision and retention. The stamp stays, so the row does not look
-   * changed to a client that syncs by it; the version number grows, so stale guards fail.
-   */
-  public static Op rewrite(TableLayout table, StoredRow row, Row changes) {
-    Row set = Values.changes(table, row, changes);
-    var version = new Version(row.version().number() + 1, row.version().stamp());
-    return new Op.Patch(table, row, set, new Op.Kept(version, table.expiryOf(row.with(set))));
+    this.toOp = toOp;
+    this.guard = guard;
+    this.announces = announces;
   }
 
   /** The room that one op takes. */
@@ -102,101 +110,153 @@ public final class BulkWriter {
     return adapter.fits(new Batch(List.of(op), ANY_STAMP, null));
   }
 
-  private void plan(Key key, @Nullable StoredRow row, List<Sized> ops) {
-    try {
-      Optional<Op> op = rule.opFor(key, row);
-      if (op.isPresent()) {
-        Fit fit = fit(adapter, op.get());
-        fit.require();
-        ops.add(new Sized(op.get(), fit));
-      }
-    } catch (DatabaseException e) {
-      if (e.reason() != Reason.TOO_LARGE && e.reason() != Reason.INVALID_VALUE) {
-        throw e;
-      }
-      rejections.add(
-          new Rejection(
-              key,
-              null,
-              "Row "
-                  + key
-                  + " of "
-                  + RowErrors.place(table.name(), partition)
-                  + ": "
-                  + e.getMessage()));
+  /** Whether the failure lies with one row, so that others can still be written. */
+  public static boolean isOfRow(DatabaseException e) {
+    return e.reason().category() == DatabaseException.Category.DATA
+        || e.reason() == Reason.TOO_LARGE
+        || e.reason() == Reason.INVALID_VALUE;
+  }
+
+  @Override
+  public void add(Task<W> task) {
+    window.add(new Slot(task));
+    weight += window.getLast().weight;
+    while (window.size() >= WINDOW_ROWS || weight >= Range.MAX_BYTES) {
+      advance();
     }
   }
 
-  private List<Rejection> sendAll(List<Sized> ops) {
-    sendAll(ops, 1);
-    return rejections;
-  }
-
-  private void sendAll(List<Sized> ops, int attempt) {
-    if (!ops.isEmpty()) {
-      Function<Sized, Fit.Size> size = each -> each.fit().total();
-      for (List<Sized> batch : ops.get(0).fit().limit().split(ops, size)) {
-        send(batch.stream().map(Sized::op).toList(), attempt);
-      }
+  @Override
+  public void flush() {
+    while (!window.isEmpty()) {
+      advance();
     }
   }
 
-  private void send(List<Op> batch, int attempt) {
-    WriteResult result = job.write(adapter, batch, fence);
-    if (result instanceof WriteResult.Committed) {
-      return;
-    } else if (batch.size() == 1
-        && result instanceof WriteResult.Failed failed
-        && failed.index() != null
-        && rejectDuplicate(batch.get(0), failed.index())) {
-      return;
-    } else if (attempt == TRIES) {
-      throw new DatabaseException(
-              Reason.BUSY,
-              "Row "
-                  + batch.get(0).key()
-                  + " of "
-                  + RowErrors.place(table.name(), partition)
-                  + " keeps changing; run this again")
-          .inTable(table.name());
-    }
-    List<Key> keys = batch.stream().map(Op::key).toList();
-    List<Optional<StoredRow>> rows = job.get(partition, table, keys);
-    List<Sized> left = new ArrayList<>();
-    for (int i = 0; i < keys.size(); i++) {
-      plan(keys.get(i), rows.get(i).orElse(null), left);
-    }
-    int half = left.size() < batch.size() ? 0 : left.size() / 2;
-    sendAll(left.subList(0, half), attempt + 1);
-    sendAll(left.subList(half, left.size()), attempt + 1);
+  private void advance() {
+    Session session = sessions.get();
+    session.call("bulk", () -> table, call -> settle(session, call)).run();
   }
 
-  /** Says whether another row still has the values. */
-  private boolean rejectDuplicate(Op op, String name) {
-    Row row = op.outcome(ANY_STAMP).orElseThrow();
-    for (IndexLayout index : table.indexes()) {
-      if (index.name().equals(name) && index.index().unique() && index.covers(table.revision())) {
-        for (Key values : index.index().groupsOf(row)) {
-          Optional<StoredRow> other = job.step(call -> adapter.lookup(call, table, index, values));
-          if (other.isPresent() && !other.get().key().equals(op.key())) {
-            rejections.add(
-                new Rejection(
-                    op.key(),
-                    name,
-                    "Rows "
-                        + other.get().key()
-                        + " and "
-                        + op.key()
-                        + " of "
-                        + RowErrors.place(table.name(), partition)
-                        + " have the same values in unique index '"
-                        + name
-                        + "'"));
-            return true;
+  /** Settles some rows or meets a first failure, and returns what is to follow the call. */
+  private Runnable settle(Session session, Call call) {
+    try (HotRows.Turn turn = session.engine.hotRows.turn(session, call)) {
+      while (true) {
+        Commit commit = session.commit(call, tables -> pack(session, call, tables));
+        WriteResult result = commit.repeat(() -> writing.forEach(slot -> slot.task.doubt()));
+        Slot contested = window.element();
+        if (!(result instanceof WriteResult.Committed committed)) {
+          contested = blame(commit, result);
+        } else if (fault == null) {
+          if (guard != null && !writing.isEmpty()) {
+            committed.rows().get(0).ifPresent(guard::wrote);
           }
+          remove(run).forEach(slot -> slot.task.done());
+          maxWrites = Math.min(2 * maxWrites, WINDOW_ROWS);
+          return announces ? () -> commit.announce(committed) : () -> {};
+        } else if (contested.task.skips(fault)) {
+          remove(1);
+          return () -> {};
+        } else {
+          contested.refusal = null;
         }
+        if (failures++ == 0) {
+          return () -> {};
+        }
+        turn.lost(new RowId(table, contested.task.key));
       }
     }
-    return false;
+  }
+
+  /** Takes settled rows out. What a later task knows of one of them no longer holds. */
+  @CanIgnoreReturnValue
+  private Collection<Slot> remove(int count) {
+    List<Slot> settled = Stream.generate(window::remove).limit(count).toList();
+    Set<Key> keys = settled.stream().map(slot -> slot.task.key).collect(Collectors.toSet());
+    window.forEach(slot -> slot.outdated |= keys.contains(slot.task.key));
+    weight -= settled.stream().mapToLong(slot -> slot.weight).sum();
+    failures = 0;
+    return settled;
+  }
+
+  /** The ops of the longest run from the head of the window that one batch can settle. */
+  private List<Op> pack(Session session, Call call, Tables tables) {
+    var packer = new Packer(session.adapter().limits().batch());
+    List<Op> ops = new ArrayList<>();
+    Map<Key, @Nullable StoredRow> left = new HashMap<>();
+    run = 0;
+    fault = null;
+    writing.clear();
+    for (Slot slot : window) {
+      boolean repeated = left.containsKey(slot.task.key);
+      if (!repeated && slot.needsRead()) {
+        read(session.adapter(), call, tables.stored(table));
+      }
+      try {
+        StoredRow row = repeated ? left.get(slot.task.key) : slot.row;
+        Op op = slot.task.writeFor(row).map(write -> toOp.apply(tables, write)).orElse(null);
+        if (op != null) {
+          Fit fit = fit(session.adapter(), op);
+          fit.require();
+          if (slot.refusal != null) {
+            throw slot.refusal;
+          }
+          Op lead = guard == null || !ops.isEmpty() ? null : toOp.apply(tables, guard.write());
+          Fit.Size size = lead == null ? Fit.Size.ZERO : fit(session.adapter(), lead).total();
+          if (repeated || writing.size() == maxWrites || !packer.takes(fit.total().plus(size))) {
+            break;
+          } else if (lead != null) {
+            ops.add(lead);
+          }
+          ops.add(op);
+          writing.add(slot);
+          row = op.outcome(ANY_STAMP).orElse(null);
+        }
+        left.put(slot.task.key, row);
+        run++;
+      } catch (DatabaseException e) {
+        if (!isOfRow(e)) {
+          throw e;
+        }
+        fault = run == 0 ? e : null;
+        break;
+      }
+    }
+    return ops;
+  }
+
+  private void read(DatabaseAdapter adapter, Call call, TableLayout layout) {
+    List<Slot> slots =
+        window.stream().filter(Slot::needsRead).limit(adapter.limits().keysPerRead()).toList();
+    List<Optional<StoredRow>> rows =
+        adapter.get(call, layout, Lists.transform(slots, slot -> slot.task.key));
+    for (int i = 0; i < slots.size(); i++) {
+      Slot slot = slots.get(i);
+      StoredRow row = rows.get(i).orElse(null);
+      slot.refusal = Objects.equals(row, slot.row) ? slot.refusal : null;
+      slot.row = row;
+      slot.read = true;
+      slot.outdated = false;
+    }
+    readFirst &= rows.stream().anyMatch(Optional::isPresent);
+  }
+
+  /** Takes note of a batch that failed, and returns the row at fault. */
+  private Slot blame(Commit commit, WriteResult result) {
+    int at = result.culprit() - (guard == null ? 0 : 1);
+    if (result instanceof WriteResult.Failed failed) {
+      if (at < 0) {
+        throw new DatabaseException(Reason.CONDITION_FAILED, "The guard of a bulk write failed");
+      }
+      readFirst |= failed.cause() == WriteResult.Cause.KEY_TAKEN;
+      if (failed.cause() == WriteResult.Cause.UNIQUE_TAKEN) {
+        // A unique value is refused only for a row that was sent alone, after those before it.
+        writing.get(0).refusal = writing.size() == 1 ? commit.error(failed) : null;
+        maxWrites = Math.max(1, at);
+      }
+    }
+    maxWrites = failures == 0 ? maxWrites : Math.max(1, Math.min(maxWrites, writing.size() / 2));
+    writing.forEach(slot -> slot.outdated = true);
+    return writing.get(Math.max(0, at));
   }
 }

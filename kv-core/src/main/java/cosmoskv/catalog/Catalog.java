@@ -25,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -135,6 +136,11 @@ public final class Catalog {
         Reason.BUSY, "The settings rows of " + root.id() + " do not agree with " + ENGINE);
   }
 
+  /** One settings row, or null. */
+  public static @Nullable StoredRow row(DatabaseAdapter root, Call call, String name) {
+    return root.get(call, SETTINGS, List.of(Key.of(name))).get(0).orElse(null);
+  }
+
   private static List<Optional<StoredRow>> fetch(DatabaseAdapter root, Call call, List<Key> keys) {
     try {
       return root.get(call, SETTINGS, keys);
@@ -159,18 +165,10 @@ public final class Catalog {
   }
 
   private static DatabaseException foreign(DatabaseAdapter root) {
-    return new DatabaseException(
-            Reason.MIGRATION_REFUSED,
-            "The setting "
-                + ENGINE
-                + " names another storage layout than "
-                + StorageLayout.NAME
-                + " "
-                + StorageLayout.FORMAT
-                + ", so this release leaves "
-                + root.id()
-                + " alone")
-        .inSetting(ENGINE);
+    String fault =
+        "The setting %s names another storage layout than %s %s, so this release leaves %s alone"
+            .formatted(ENGINE, StorageLayout.NAME, StorageLayout.FORMAT, root.id());
+    return new DatabaseException(Reason.MIGRATION_REFUSED, fault).inSetting(ENGINE);
   }
 
   /** The value of a settings row. */
@@ -201,6 +199,25 @@ public final class Catalog {
   /** Every table that a partition can hold: the users' and the receipts. */
   public List<TableLayout> tablesAndReceipts() {
     return Stream.concat(tables().stream(), Stream.of(RECEIPTS)).toList();
+  }
+
+  /** Whether any settings are in an earlier format. */
+  public boolean isOutdated() {
+    return engine != null && (isOld(engine) || rows.values().stream().anyMatch(Catalog::isOld));
+  }
+
+  private static boolean isOld(StoredRow setting) {
+    return value(setting).path("format").asInt() < StorageLayout.FORMAT;
+  }
+
+  /** The ops that move the engine's row, and one more schema, to this release's format. */
+  public List<Op> upgrade() {
+    Set<String> old = Maps.filterValues(rows, Catalog::isOld).keySet();
+    return store(
+        schemas.values().stream()
+            .filter(each -> old.contains(each.schema().id()))
+            .limit(1)
+            .toList());
   }
 
   /**

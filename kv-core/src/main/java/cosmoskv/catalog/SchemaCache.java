@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * entry, so these rely on the copy only for the adapter's lease, which a migration waits out. A
  * failed check is not kept, so the first call after a migration succeeds.
  */
-public final class SchemaCache {
+public final class SchemaCache implements Schemas {
   /** Tables, and the moment before they were last seen to be current, by both clocks. */
   private record Lease(Tables tables, long nanos, long millis) {}
 
@@ -38,14 +38,14 @@ public final class SchemaCache {
     this.wanted = wanted;
   }
 
-  /** The copy, however old. */
+  @Override
   public Tables known(Call call) {
     Lease held = lease;
     return held != null ? held.tables() : leased(call);
   }
 
   /** The copy, renewed if its lease has run out. */
-  Tables leased(Call call) {
+  private Tables leased(Call call) {
     Lease held = lease;
     if (held != null && isValid(held)) {
       return held.tables();
@@ -64,14 +64,14 @@ public final class SchemaCache {
     }
   }
 
-  /** Throws {@link Reason#SCHEMA_CHANGED} unless {@code used} may still be relied on. */
+  @Override
   public void confirm(Call call, Tables used) {
-    if (!leased(call).engine().version().equals(used.engine().version())) {
+    if (!leased(call).standsFor(used.catalog().engine())) {
       throw new DatabaseException(Reason.SCHEMA_CHANGED, "A migration keeps changing the schema");
     }
   }
 
-  /** The schemas as they are stored now. */
+  @Override
   @CanIgnoreReturnValue
   public Tables renew(Call call) {
     long nanos = environment.nanos();
@@ -98,10 +98,7 @@ public final class SchemaCache {
   }
 
   private boolean isCurrent(Call call, Tables tables) {
-    return root.get(call, Catalog.SETTINGS, List.of(tables.engine().key()))
-        .get(0)
-        .filter(row -> row.version().equals(tables.engine().version()))
-        .isPresent();
+    return tables.standsFor(Catalog.row(root, call, Catalog.ENGINE));
   }
 
   /** The steady clock may stand still while a host is suspended, and the other may step. */

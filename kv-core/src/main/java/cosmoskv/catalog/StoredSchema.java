@@ -3,19 +3,22 @@ package cosmoskv.catalog;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import cosmoskv.schema.Definition;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Retention;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.SchemaJson;
 import cosmoskv.schema.Table;
-import cosmoskv.schema.Upgrade;
 import cosmoskv.spi.IndexLayout;
+import cosmoskv.spi.StorageLayout;
 import cosmoskv.spi.TableLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param schema the definition that the last migration to get that far was given
  * @param tables how its tables are stored. They may hold more than it names: what is kept for the
  *     version before, and what is being built for the next.
+ * @param kept the previous version's definitions, where its code cannot run on the present ones
  * @param generation counts the changes to this row; the engine's row repeats it
  * @param work what a migration has still to do
  * @param graves the last revision of each table that was dropped. A table that takes the name
@@ -33,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 public record StoredSchema(
     Schema schema,
     List<TableLayout> tables,
+    List<Definition> kept,
     long generation,
     Work work,
     Map<String, Integer> graves) {
@@ -44,28 +49,57 @@ public record StoredSchema(
    *     whatever their entries
    * @param erase the dropped tables that may still have rows
    * @param scrub whether rows may still hold the values of a dropped column
+   * @param behind the ids of the definitions whose rows a layer must bring in line
    */
   public record Work(
       @Nullable Schema target,
       Map<String, Integer> rewrite,
       List<TableLayout> erase,
-      boolean scrub) {
+      boolean scrub,
+      Set<String> behind) {
     /** Nothing. */
-    public static final Work NONE = new Work(null, Map.of(), List.of(), false);
+    public static final Work NONE = new Work(null, Map.of(), List.of(), false, Set.of());
+
+    /** This work, towards another definition and with other tables to go through. */
+    public Work with(@Nullable Schema newTarget, Map<String, Integer> newRewrite) {
+      return new Work(newTarget, newRewrite, erase, scrub, behind);
+    }
   }
 
-  /** Reads what {@link #toJson} wrote. */
+  /** Reads what {@link #toJson} wrote, in this or an earlier format. */
   public static StoredSchema parse(JsonNode node) {
+    Schema schema = SchemaJson.schema(node.path("schema"));
     JsonNode work = node.path("work");
+    Schema target = work.has("target") ? SchemaJson.schema(work.path("target")) : null;
+    List<TableLayout> tables = layouts(node.path("tables"));
+    List<TableLayout> erase = layouts(work.path("erase"));
+    Map<String, Integer> rewrite = revisions(work.path("rewrite"));
+    List<Definition> kept = new ArrayList<>();
+    node.path("kept").forEach(definition -> kept.add(SchemaJson.definition(definition)));
+    Set<String> behind = new TreeSet<>();
+    work.path("behind").forEach(id -> behind.add(id.asText()));
+
+    // Format 1 kept definitions as empty tables, and had a layer's work follow their rewrite.
+    erase.removeIf(table -> SchemaJson.definitionIn(schema.id(), table.table()).isPresent());
+    for (TableLayout table : List.copyOf(tables)) {
+      Definition stored = SchemaJson.definitionIn(schema.id(), table.table()).orElse(null);
+      if (stored != null) {
+        tables.remove(table);
+        if (rewrite.remove(table.name()) != null) {
+          behind.add(stored.id());
+        }
+        if (!schema.definitions().contains(stored)) {
+          kept.add(stored);
+        }
+      }
+    }
+    var left = new Work(target, rewrite, erase, work.path("scrub").asBoolean(), behind);
     return new StoredSchema(
-        SchemaJson.schema(node.path("schema")),
-        layouts(node.path("tables")),
+        schema,
+        tables,
+        kept,
         node.path("generation").asLong(),
-        new Work(
-            work.has("target") ? SchemaJson.schema(work.path("target")) : null,
-            revisions(work.path("rewrite")),
-            layouts(work.path("erase")),
-            work.path("scrub").asBoolean()),
+        left,
         revisions(node.path("graves")));
   }
 
@@ -101,9 +135,11 @@ public record StoredSchema(
 
   /** The value of the settings row. */
   public ObjectNode toJson() {
-    ObjectNode node = SchemaJson.MAPPER.createObjectNode().put("generation", generation);
+    ObjectNode node = SchemaJson.MAPPER.createObjectNode();
+    node.put("format", StorageLayout.FORMAT).put("generation", generation);
     node.set("schema", SchemaJson.write(schema));
     write(tables, node.putArray("tables"));
+    kept.forEach(definition -> node.withArrayProperty("kept").add(SchemaJson.write(definition)));
     if (!work.equals(Work.NONE)) {
       ObjectNode left = node.putObject("work").put("scrub", work.scrub());
       if (work.target() != null) {
@@ -111,6 +147,7 @@ public record StoredSchema(
       }
       work.rewrite().forEach(left.putObject("rewrite")::put);
       write(work.erase(), left.putArray("erase"));
+      work.behind().forEach(left.putArray("behind")::add);
     }
     if (!graves.isEmpty()) {
       graves.forEach(node.putObject("graves")::put);
@@ -137,6 +174,16 @@ public record StoredSchema(
     }
   }
 
+  /** This state with other layouts and work. */
+  public StoredSchema with(List<TableLayout> newTables, Work newWork) {
+    return new StoredSchema(schema, newTables, kept, generation, newWork, graves);
+  }
+
+  /** The definitions in force whose rows a layer must bring in line. */
+  public List<Definition> behind() {
+    return schema.definitions().stream().filter(each -> work.behind().contains(each.id())).toList();
+  }
+
   /** The layout of one table. */
   public Optional<TableLayout> table(String name) {
     return tables.stream().filter(table -> table.name().equals(name)).findFirst();
@@ -153,21 +200,20 @@ public record StoredSchema(
               + wanted.version()
               + "; raise the version");
     }
-    return wanted.tables().stream()
+    String fault = "is at version %s, whose %s no longer suits this code's version %s";
+    for (Table table : wanted.tables()) {
+      TableLayout layout = table(table.name()).orElse(null);
+      if (layout == null || !serves(layout.table(), table) || !keepsUp(table, layout)) {
+        return Optional.of(
+            fault.formatted(schema.version(), "table '" + table.name() + "'", wanted.version()));
+      }
+    }
+    return wanted.definitions().stream()
         .filter(
-            table ->
-                table(table.name())
-                    .filter(layout -> serves(layout.table(), table) && keepsUp(table, layout))
-                    .isEmpty())
+            own ->
+                Stream.concat(schema.definitions().stream(), kept.stream()).noneMatch(own::runsOn))
         .findFirst()
-        .map(
-            table ->
-                "is at version "
-                    + schema.version()
-                    + ", whose table '"
-                    + table.name()
-                    + "' no longer suits this code's version "
-                    + wanted.version());
+        .map(own -> fault.formatted(schema.version(), own, wanted.version()));
   }
 
   private static boolean serves(Table stored, Table wanted) {
@@ -187,11 +233,10 @@ public record StoredSchema(
   /** Code that cannot derive a column would write rows that its index or retention misses. */
   private static boolean keepsUp(Table wanted, TableLayout stored) {
     Stream<String> indexed =
-        stored.indexes().stream()
-            .filter(life -> life.covers(stored.revision()))
+        stored.current().stream()
             .flatMap(
                 life -> Stream.concat(life.index().eq().stream(), life.index().sort().stream()));
-    return !stored.table().notes().contains(Upgrade.NOTE)
+    return !stored.table().hasEvolved()
         || Stream.concat(indexed, stored.table().retention().map(Retention::column).stream())
             .allMatch(name -> name.equals(Index.STAMP) || wanted.column(name).isPresent());
   }

@@ -11,17 +11,19 @@ import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
 import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.TableLayout;
+import cosmoskv.values.RowErrors;
 import cosmoskv.values.Values;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The tables that this process's code may use, matched with how they are stored. */
 public final class Tables {
   private final Catalog catalog;
-  private final StoredRow engine;
+
   private final List<Schema> schemas;
   private final Map<String, Table> declared = new TreeMap<>();
   private final Map<String, String> settings = new HashMap<>();
@@ -30,11 +32,10 @@ public final class Tables {
   /** Fails with {@link Reason#MIGRATION_REQUIRED} unless the catalog serves the wanted schemas. */
   Tables(Catalog catalog, List<Schema> wanted) {
     this.catalog = catalog;
-    StoredRow engineRow = catalog.engine();
-    if (engineRow == null) {
+    if (catalog.engine() == null) {
       throw migrationRequired(Catalog.ENGINE, "is missing");
     }
-    engine = engineRow;
+
     schemas =
         wanted.isEmpty()
             ? catalog.schemas().values().stream().map(StoredSchema::schema).toList()
@@ -57,6 +58,16 @@ public final class Tables {
     catalog.tablesAndReceipts().forEach(layout -> layouts.put(layout.name(), layout));
   }
 
+  /**
+   * One table in a layout of a job's choosing. Writes are fenced by the catalog, unless it is
+   * empty.
+   */
+  public Tables(Catalog catalog, TableLayout table) {
+    this.catalog = catalog;
+    schemas = List.of();
+    layouts.put(table.name(), table);
+  }
+
   private static DatabaseException migrationRequired(String setting, String fault) {
     return new DatabaseException(
             Reason.MIGRATION_REQUIRED, "Migration required: the setting " + setting + " " + fault)
@@ -68,8 +79,10 @@ public final class Tables {
     return catalog;
   }
 
-  public StoredRow engine() {
-    return engine;
+  /** Whether these were read under this state of the engine's row. */
+  public boolean standsFor(@Nullable StoredRow engine) {
+    StoredRow own = catalog.engine();
+    return own == null || (engine != null && own.version().equals(engine.version()));
   }
 
   public List<Schema> schemas() {
@@ -80,7 +93,7 @@ public final class Tables {
   public Table declared(String name) {
     Table table = declared.get(name);
     if (table == null) {
-      throw unknown(name);
+      throw RowErrors.unknown(name, declared.keySet());
     }
     return table;
   }
@@ -94,49 +107,30 @@ public final class Tables {
   public TableLayout stored(String name) {
     TableLayout layout = layouts.get(name);
     if (layout == null) {
-      throw unknown(name);
+      throw RowErrors.unknown(name, declared.keySet());
     }
     return layout;
-  }
-
-  private DatabaseException unknown(String name) {
-    return new DatabaseException(
-            Reason.UNKNOWN_TABLE,
-            "There is no table '" + name + "'; the tables are " + declared.keySet())
-        .inTable(name);
   }
 
   /** The complete index that serves one of this code's. */
   public IndexLayout index(String table, String name) {
     Table definition = declared(table);
-    Index index =
-        definition
-            .index(name)
-            .orElseThrow(
-                () ->
-                    new DatabaseException(
-                            Reason.INVALID_QUERY,
-                            "Table '"
-                                + table
-                                + "' has no index '"
-                                + name
-                                + "'; its indexes are "
-                                + definition.indexes().stream().map(Index::name).toList())
-                        .inTable(table)
-                        .inIndex(name));
-    return layout(table)
-        .serving(index)
-        .orElseThrow(
-            () ->
-                migrationRequired(
-                        requireNonNull(settings.get(table)),
-                        "no longer has index '"
-                            + name
-                            + "' of table '"
-                            + table
-                            + "' as this code defines it")
-                    .inTable(table)
-                    .inIndex(name));
+    Index index = definition.index(name).orElse(null);
+    if (index == null) {
+      List<String> names = definition.indexes().stream().map(Index::name).toList();
+      String fault =
+          "Table '%s' has no index '%s'; its indexes are %s".formatted(table, name, names);
+      throw new DatabaseException(Reason.INVALID_QUERY, fault).inTable(table).inIndex(name);
+    }
+    IndexLayout serving = layout(table).serving(index).orElse(null);
+    if (serving == null) {
+      String fault =
+          "no longer has index '%s' of table '%s' as this code defines it".formatted(name, table);
+      throw migrationRequired(requireNonNull(settings.get(table)), fault)
+          .inTable(table)
+          .inIndex(name);
+    }
+    return serving;
   }
 
   /** Like {@link #index}, for one that must be unique. */

@@ -2,6 +2,7 @@ package cosmoskv.check;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.primitives.Ints;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
@@ -10,11 +11,11 @@ import cosmoskv.StoredRow;
 import cosmoskv.admin.CheckReport;
 import cosmoskv.admin.CheckReport.Finding;
 import cosmoskv.admin.Progress.Stage;
-import cosmoskv.bulk.BulkWriter;
-import cosmoskv.bulk.BulkWriter.Rejection;
 import cosmoskv.catalog.Catalog;
 import cosmoskv.job.Cursor;
 import cosmoskv.job.Job;
+import cosmoskv.job.Rewriter;
+import cosmoskv.job.Rewriter.Rejection;
 import cosmoskv.spi.Auditor;
 import cosmoskv.spi.Auditor.Flaw;
 import cosmoskv.spi.Auditor.Kind;
@@ -91,7 +92,10 @@ public final class Check {
       }
       Auditor.Stretch stretch;
       try {
-        stretch = auditor.audit(job::step, table, position, repair);
+        stretch =
+            auditor == null
+                ? revisions(partition, table)
+                : auditor.audit(job::step, table, position, repair);
         (repair ? update(partition, table, stretch.flaws()) : stretch.flaws())
             .forEach(flaw -> note(partition, name, flaw));
       } catch (DatabaseException e) {
@@ -105,7 +109,7 @@ public final class Check {
         continue;
       }
       rows += stretch.rows();
-      job.report(Stage.CHECKING, partition, name, stretch.rows());
+      job.report(Stage.CHECKING, partition, name, auditor == null ? 0 : stretch.rows());
       position = stretch.next();
       if (found == repaired) {
         save(partition, name, position);
@@ -114,6 +118,19 @@ public final class Check {
         return;
       }
     }
+  }
+
+  /** Where the backend keeps the entries, only revisions can be wrong. A table is one stretch. */
+  private Auditor.Stretch revisions(String partition, TableLayout table) {
+    List<Flaw> flaws = new ArrayList<>();
+    long seen =
+        job.walk(
+            Stage.CHECKING,
+            partition,
+            table,
+            null,
+            page -> page.forEach(row -> flaws.addAll(Auditor.outdated(table, row))));
+    return new Auditor.Stretch(Ints.saturatedCast(seen), flaws, null);
   }
 
   /** Rewrites the outdated rows, and returns the flaws as they then stand. */
@@ -129,13 +146,14 @@ public final class Check {
     }
     List<StoredRow> outdated =
         job.get(partition, table, keys).stream().flatMap(Optional::stream).toList();
-    BulkWriter.Rule rule =
+    Rewriter.Rule rule =
         (key, row) ->
             Optional.ofNullable(row)
                 .filter(old -> old.revision() < table.revision())
-                .map(old -> BulkWriter.rewrite(table, old, Row.of()));
+                .map(old -> Rewriter.rewrite(table, old, Row.of()));
     Map<Key, Rejection> rejected = new HashMap<>();
-    BulkWriter.change(job, partition, table, outdated, rule)
+    new Rewriter(job, partition, table, Catalog.EMPTY, rule)
+        .run(outdated, true)
         .forEach(rejection -> rejected.put(rejection.key(), rejection));
     return flaws.stream()
         .map(

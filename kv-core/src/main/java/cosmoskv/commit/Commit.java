@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one path by which rows are written.
@@ -33,6 +34,9 @@ import java.util.function.Function;
  * could, since someone may delete the row in between. Only a resend that succeeds, or a row with
  * this write's stamp, settles it as committed. A resend that fails proves nothing, because the
  * first attempt may be what made it fail, so that leaves the outcome unknown.
+ *
+ * <p>Checks, jobs and layers write what is harmless twice, and read the rows again when a guard
+ * fails. Their batches are simply sent again, and any answer to that stands.
  */
 public final class Commit {
   private static final int RESENDS = 5;
@@ -66,13 +70,27 @@ public final class Commit {
    *     written
    */
   public WriteResult run() {
+    return run(null);
+  }
+
+  /** Sends a batch that is harmless twice, and tells of each reply that is lost. */
+  public WriteResult repeat(Runnable onLostReply) {
+    return run(onLostReply);
+  }
+
+  private WriteResult run(@Nullable Runnable onLostReply) {
     try {
       return send();
     } catch (DatabaseException e) {
       if (e.reason() != Reason.OUTCOME_UNKNOWN) {
         throw e;
       }
-      return ops.stream().anyMatch(Commit::changes) ? settle(e) : repeatChecks(e);
+      if (onLostReply == null && ops.stream().anyMatch(Commit::changes)) {
+        return settle(e);
+      }
+      return onLostReply == null
+          ? resend(e, RESENDS, () -> {})
+          : resend(e, Integer.MAX_VALUE, onLostReply);
     }
   }
 
@@ -83,11 +101,10 @@ public final class Commit {
           ops = build.apply(tables);
           DatabaseAdapter adapter = session.adapter();
           boolean fenced = adapter.schemaLease().isZero();
-          var batch = new Batch(ops, stamp, fenced ? tables.engine() : null);
+          var batch = new Batch(ops, stamp, fenced ? tables.catalog().engine() : null);
           adapter.fits(batch).require();
           boolean leased = !fenced && Iterables.any(ops, Commit::needsLease);
-          call.checkSendsWith(
-              leased ? () -> session.engine.schemas().confirm(call, tables) : () -> {});
+          call.checkSendsWith(leased ? () -> session.schemas.confirm(call, tables) : () -> {});
           call.beforeSend();
           try {
             return adapter.write(call, batch);
@@ -115,20 +132,22 @@ public final class Commit {
         || op.table().name().equals(Catalog.RECEIPTS.name());
   }
 
-  /** Checks alone leave nothing behind, so their outcome is never in doubt. */
-  private WriteResult repeatChecks(DatabaseException first) {
+  private WriteResult resend(DatabaseException first, int rounds, Runnable onLostReply) {
     Retries retries = session.engine.retries();
-    for (int round = 0; round < RESENDS && call.pause(retries.backoff(round)); round++) {
+    onLostReply.run();
+    for (int round = 0; round < rounds && call.pause(retries.backoff(round)); round++) {
       try {
         return send();
       } catch (DatabaseException e) {
         if (e.reason() != Reason.OUTCOME_UNKNOWN) {
           throw e;
         }
+        onLostReply.run();
       }
     }
-    throw new DatabaseException(
-        Reason.UNAVAILABLE, session.adapter().id() + " gave no reply to a check", first);
+    String fault =
+        session.adapter().id() + " keeps failing to answer writes; it is safe to call again";
+    throw new DatabaseException(Reason.UNAVAILABLE, fault, first);
   }
 
   private WriteResult settle(DatabaseException first) {
@@ -178,14 +197,14 @@ public final class Commit {
       }
     }
     Map<RowId, StoredRow> ours = new HashMap<>();
-    written.forEach(
-        (table, keys) ->
-            session
-                .withTables(call, tables -> session.adapter().get(call, tables.stored(table), keys))
-                .stream()
-                .flatMap(Optional::stream)
-                .filter(row -> row.version().stamp().equals(stamp))
-                .forEach(row -> ours.put(RowId.of(row), row)));
+    for (var keys : written.entrySet()) {
+      Function<Tables, List<Optional<StoredRow>>> read =
+          tables -> session.adapter().get(call, tables.stored(keys.getKey()), keys.getValue());
+      session.withTables(call, read).stream()
+          .flatMap(Optional::stream)
+          .filter(row -> row.version().stamp().equals(stamp))
+          .forEach(row -> ours.put(RowId.of(row), row));
+    }
     return ours.isEmpty() ? Optional.empty() : Optional.of(outcome(ours));
   }
 

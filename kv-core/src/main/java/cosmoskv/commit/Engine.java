@@ -6,11 +6,12 @@ import cosmoskv.DatabaseException.Reason;
 import cosmoskv.DatabaseOptions;
 import cosmoskv.Operation;
 import cosmoskv.catalog.SchemaCache;
+import cosmoskv.layer.LayerHost;
 import cosmoskv.retry.Retries;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
 import cosmoskv.spi.DatabaseAdapter;
-import cosmoskv.spi.Extension;
+import cosmoskv.values.RowErrors;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -31,7 +32,7 @@ public final class Engine implements AutoCloseable {
   final Pruner pruner = new Pruner();
   public final Listeners<Change> changes = new Listeners<>();
   public final Listeners<Operation> operations = new Listeners<>();
-  public final Map<Class<?>, Extension> extensions = new ConcurrentHashMap<>();
+  public final Map<Class<?>, LayerHost.Resident> residents = new ConcurrentHashMap<>();
 
   /** An engine for code that needs these schemas, or whatever is stored if there are none. */
   public Engine(DatabaseAdapter root, DatabaseOptions options, List<Schema> wanted) {
@@ -54,16 +55,7 @@ public final class Engine implements AutoCloseable {
       for (Table table : schema.tables()) {
         String other = owners.put(table.name(), schema.id());
         if (other != null) {
-          throw new DatabaseException(
-                  Reason.INVALID_SCHEMA,
-                  "Schemas '"
-                      + other
-                      + "' and '"
-                      + schema.id()
-                      + "' both have a table '"
-                      + table.name()
-                      + "'")
-              .inTable(table.name());
+          throw RowErrors.shared(table.name(), other, schema.id(), "");
         }
       }
     }
@@ -71,7 +63,7 @@ public final class Engine implements AutoCloseable {
 
   /** The work of one partition, with the configured time limit. */
   public Session session(String partition) {
-    return new Session(this, partition, options.timeout());
+    return new Session(this, partition, options.timeout(), schemas, null);
   }
 
   /** The adapter of the default partition. */
@@ -82,11 +74,6 @@ public final class Engine implements AutoCloseable {
   /** The settings. */
   public DatabaseOptions options() {
     return options;
-  }
-
-  /** This process's copy of the stored schemas. */
-  public SchemaCache schemas() {
-    return schemas;
   }
 
   /** Waiting and trying again. */
@@ -110,7 +97,7 @@ public final class Engine implements AutoCloseable {
   public void close() {
     try {
       if (!closed.get()) {
-        extensions.values().forEach(Extension::close);
+        residents.values().forEach(LayerHost.Resident::close);
       }
     } finally {
       if (!closed.getAndSet(true)) {

@@ -1,10 +1,8 @@
 package cosmoskv.commit;
 
 import cosmoskv.Json;
-import cosmoskv.Key;
 import cosmoskv.StoredRow;
 import cosmoskv.catalog.Catalog;
-import cosmoskv.spi.Batch;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.DatabaseAdapter;
 import cosmoskv.spi.Op;
@@ -53,7 +51,7 @@ final class Pruner {
   /** Returns when to look again. */
   private static long prune(Session session, Call call, long now) {
     DatabaseAdapter root = session.adapter();
-    StoredRow lease = root.get(call, Catalog.SETTINGS, List.of(Key.of(LEASE))).get(0).orElse(null);
+    StoredRow lease = Catalog.row(root, call, LEASE);
     long next = lease == null ? 0 : Long.parseLong(lease.getJson("value").text());
     if (!isDue(next, now)) {
       return next;
@@ -63,7 +61,7 @@ final class Pruner {
       return now + BACKLOG_MILLIS;
     }
     boolean backlog = false;
-    for (TableLayout table : session.engine.schemas().renew(call).catalog().tablesAndReceipts()) {
+    for (TableLayout table : session.schemas.renew(call).catalog().tablesAndReceipts()) {
       backlog |= table.mayExpire() && root.prune(call, table, now, ROWS) == ROWS;
     }
     return backlog || extend(session, call, taken.get(), now + USUAL_MILLIS).isEmpty()
@@ -73,12 +71,9 @@ final class Pruner {
 
   private static Optional<StoredRow> extend(
       Session session, Call call, @Nullable StoredRow lease, long until) {
-    var batch =
-        new Batch(
-            List.of(Catalog.set(lease, LEASE, new Json(Long.toString(until)))),
-            session.engine.newStamp(),
-            null);
-    return session.adapter().write(call, batch) instanceof WriteResult.Committed committed
+    List<Op> ops = List.of(Catalog.set(lease, LEASE, new Json(Long.toString(until))));
+    return session.commit(call, tables -> ops).repeat(() -> {})
+            instanceof WriteResult.Committed committed
         ? committed.rows().get(0)
         : Optional.empty();
   }

@@ -1,10 +1,13 @@
 package cosmoskv.commit;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import cosmoskv.Cost;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
 import cosmoskv.Operation;
 import cosmoskv.StoredRow;
+import cosmoskv.catalog.Schemas;
 import cosmoskv.catalog.Tables;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.DatabaseAdapter;
@@ -16,8 +19,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,13 +39,42 @@ public final class Session {
   public final Engine engine;
   public final String partition;
   public final Duration timeout;
+  public final Schemas schemas;
+  private final @Nullable Consumer<Cost> meter;
   private final DatabaseAdapter adapter;
 
-  public Session(Engine engine, String partition, Duration timeout) {
+  Session(
+      Engine engine,
+      String partition,
+      Duration timeout,
+      Schemas schemas,
+      @Nullable Consumer<Cost> meter) {
+    this.schemas = schemas;
+    this.meter = meter;
     this.engine = engine;
     this.partition = partition;
     this.timeout = timeout;
     this.adapter = partition.isEmpty() ? engine.root() : engine.root().partition(partition);
+  }
+
+  /** This session in another partition, or with another time limit. */
+  public Session in(String otherPartition, Duration otherTimeout) {
+    return new Session(engine, otherPartition, otherTimeout, schemas, meter);
+  }
+
+  /** This session on tables that no migration changes. */
+  public Session pinnedTo(Tables tables) {
+    return new Session(engine, partition, timeout, call -> tables, meter);
+  }
+
+  /** This session, telling each call's cost to a meter, which may hold the caller up. */
+  public Session meteredBy(Consumer<Cost> costs) {
+    return new Session(engine, partition, timeout, schemas, costs);
+  }
+
+  /** Names several tables for {@link Operation#table()}. */
+  public static String joined(Stream<String> tables) {
+    return tables.distinct().sorted().collect(Collectors.joining(","));
   }
 
   /** The partition's adapter. */
@@ -62,7 +98,16 @@ public final class Session {
         engine.operations.tell(
             new Operation(name, table.get(), call.cost(), Optional.ofNullable(failure)));
       }
+      if (meter != null) {
+        meter.accept(call.cost());
+      }
     }
+  }
+
+  /** Runs a call of one step. See {@link #withTables}. */
+  @CanIgnoreReturnValue
+  public <T> T step(String name, String table, BiFunction<Call, Tables, T> step) {
+    return call(name, () -> table, call -> withTables(call, tables -> step.apply(call, tables)));
   }
 
   /**
@@ -70,27 +115,25 @@ public final class Session {
    * the new schema if a migration has changed it.
    */
   public <T> T withTables(Call call, Function<Tables, T> step) {
-    return engine
-        .retries()
-        .persist(
-            call,
-            () -> {
-              Tables tables = engine.schemas().known(call);
-              for (int reloads = 0; ; reloads++) {
-                try {
-                  return step.apply(tables);
-                } catch (DatabaseException e) {
-                  if (!mayBeOutdated(e) || reloads == SCHEMA_RELOADS) {
-                    throw e;
-                  }
-                  Tables used = tables;
-                  tables = engine.schemas().renew(call);
-                  if (tables.engine().version().equals(used.engine().version())) {
-                    throw e;
-                  }
-                }
-              }
-            });
+    return engine.retries().persist(call, () -> reloading(call, step));
+  }
+
+  private <T> T reloading(Call call, Function<Tables, T> step) {
+    Tables tables = schemas.known(call);
+    for (int reloads = 0; ; reloads++) {
+      try {
+        return step.apply(tables);
+      } catch (DatabaseException e) {
+        if (!mayBeOutdated(e) || reloads == SCHEMA_RELOADS) {
+          throw e;
+        }
+        Tables used = tables;
+        tables = schemas.renew(call);
+        if (tables.standsFor(used.catalog().engine())) {
+          throw e;
+        }
+      }
+    }
   }
 
   private static boolean mayBeOutdated(DatabaseException e) {
@@ -120,7 +163,7 @@ public final class Session {
               adapter.lookup(call, tables.layout(table), index, tables.eq(table, index, values));
           if (row.isEmpty()) {
             // A dropped index looks empty. A row that was found is right whatever the schema.
-            engine.schemas().confirm(call, tables);
+            schemas.confirm(call, tables);
           }
           return row;
         });

@@ -13,6 +13,7 @@ import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.Op;
 import cosmoskv.spi.TableLayout;
 import cosmoskv.spi.WriteResult;
+import cosmoskv.values.RowErrors;
 import cosmoskv.values.RowId;
 import cosmoskv.values.Values;
 import java.util.ArrayList;
@@ -21,27 +22,41 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.function.Function;
 
 /** Atomic lists of writes: checks them against the schema, and commits them. */
 public final class Writes {
   private Writes() {}
 
-  private record Done(Commit commit, WriteResult.Committed result) {}
+  private record Done(Commit commit, WriteResult result) {
+    Optional<List<Optional<StoredRow>>> announce() {
+      if (!(result instanceof WriteResult.Committed committed)) {
+        return Optional.empty();
+      }
+      commit.announce(committed);
+      return Optional.of(Collections.unmodifiableList(committed.rows()));
+    }
+  }
 
   public static List<Optional<StoredRow>> run(Session session, List<? extends Write> writes) {
-    Done done =
-        session.call(
-            "write",
-            () ->
-                writes.stream()
-                    .map(Write::table)
-                    .distinct()
-                    .sorted()
-                    .collect(Collectors.joining(",")),
-            call -> commit(session, call, writes));
-    done.commit().announce(done.result());
-    return Collections.unmodifiableList(done.result().rows());
+    return call(session, writes, call -> commit(session, call, writes)).announce().orElseThrow();
+  }
+
+  /** Applies writes that are harmless twice; empty if a guard failed. */
+  public static Optional<List<Optional<StoredRow>>> attempt(Session session, List<Write> writes) {
+    return call(
+            session,
+            writes,
+            call -> {
+              Commit commit = session.commit(call, tables -> ops(tables, writes));
+              return new Done(commit, commit.repeat(() -> {}));
+            })
+        .announce();
+  }
+
+  private static Done call(
+      Session session, List<? extends Write> writes, Function<Call, Done> work) {
+    return session.call("write", () -> Session.joined(writes.stream().map(Write::table)), work);
   }
 
   private static Done commit(Session session, Call call, List<? extends Write> writes) {
@@ -54,12 +69,12 @@ public final class Writes {
       while (true) {
         Commit commit = session.commit(call, tables -> ops(tables, writes));
         WriteResult result = commit.run();
-        if (result instanceof WriteResult.Committed committed) {
-          return new Done(commit, committed);
+        if (result instanceof WriteResult.Committed) {
+          return new Done(commit, result);
         } else if (result instanceof WriteResult.Failed failed) {
           throw commit.error(failed).atOperation(failed.op());
         }
-        turn.lost(RowId.of(commit.ops().get(((WriteResult.Retry) result).op())));
+        turn.lost(RowId.of(commit.ops().get(result.culprit())));
       }
     }
   }
@@ -72,10 +87,8 @@ public final class Writes {
         Op op = op(tables, write);
         Op other = writes.size() == 1 ? null : targets.put(RowId.of(op), op);
         if (other != null && !isCheckedInsert(op, other)) {
-          throw new DatabaseException(
-                  Reason.DUPLICATE_TARGET,
-                  "Table '" + op.table().name() + "': one write names the same row twice")
-              .inTable(op.table().name());
+          throw RowErrors.of(
+              Reason.DUPLICATE_TARGET, write.table(), "one write names the same row twice");
         } else if (other instanceof Op.Insert) {
           targets.put(RowId.of(op), other);
         }
@@ -92,7 +105,7 @@ public final class Writes {
         || (a instanceof Op.Insert && b instanceof Op.CheckAbsent);
   }
 
-  private static Op op(Tables tables, Write write) {
+  public static Op op(Tables tables, Write write) {
     if (write instanceof Write.Insert insert) {
       TableLayout table = tables.layout(insert.table());
       return new Op.Insert(table, Values.whole(table, insert.row()));
@@ -123,11 +136,7 @@ public final class Writes {
     Values.requireCounters(table, add.by());
     Row init = add.init();
     if (init != null) {
-      Map<String, Object> keyColumns = new HashMap<>();
-      for (int i = 0; i < key.size(); i++) {
-        keyColumns.put(table.key().get(i), key.values().get(i));
-      }
-      Row start = Row.from(keyColumns);
+      Row start = Values.row(table, key);
       init = Values.whole(layout, start.with(Values.changes(layout, start, init)));
     }
     return new Op.Increment(layout, key, add.by(), init, add.guard());
@@ -139,12 +148,10 @@ public final class Writes {
   private static TableLayout layout(Tables tables, StoredRow row) {
     TableLayout table = tables.layout(row.table());
     if (row.revision() > table.revision()) {
-      throw new DatabaseException(
-              Reason.SCHEMA_CHANGED,
-              "The row is from a later schema of table '"
-                  + row.table()
-                  + "' than this database has")
-          .inTable(row.table());
+      throw RowErrors.of(
+          Reason.SCHEMA_CHANGED,
+          row.table(),
+          "the row is from a later schema than this database has");
     }
     return table;
   }

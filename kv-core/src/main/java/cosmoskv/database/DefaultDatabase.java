@@ -3,7 +3,6 @@ package cosmoskv.database;
 import static java.util.Objects.requireNonNull;
 
 import com.github.f4b6a3.ulid.Ulid;
-import com.google.common.base.Utf8;
 import cosmoskv.Change;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException;
@@ -19,19 +18,21 @@ import cosmoskv.StoredRow;
 import cosmoskv.Subscription;
 import cosmoskv.Transaction;
 import cosmoskv.Write;
+import cosmoskv.bulk.BulkWriter;
 import cosmoskv.bulk.Eraser;
-import cosmoskv.bulk.Queries;
+import cosmoskv.bulk.Pager;
 import cosmoskv.catalog.Catalog;
 import cosmoskv.catalog.Tables;
 import cosmoskv.commit.Engine;
 import cosmoskv.commit.Session;
 import cosmoskv.commit.Writes;
+import cosmoskv.layer.Bulk;
+import cosmoskv.layer.LayerHost;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
 import cosmoskv.spi.Batch;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.DatabaseAdapter;
-import cosmoskv.spi.Extension;
 import cosmoskv.spi.Range;
 import cosmoskv.spi.TableLayout;
 import cosmoskv.transaction.TransactionRun;
@@ -43,27 +44,33 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Database} on an {@link Engine}: the one that owns it, or a view of it. */
-public final class DefaultDatabase implements Database {
+public final class DefaultDatabase implements Database, LayerHost {
   private static final int MAX_PARTITION_BYTES = 512;
 
   private final Engine engine;
   private final Session session;
-  private final @Nullable DefaultDatabase owner;
+  private final boolean owner;
 
   /** Serves {@link Database#open}. */
   public static final class Provider implements Factory {
     @Override
     public Database open(DatabaseAdapter adapter, DatabaseOptions options, List<Schema> schemas) {
       var engine = new Engine(adapter, options, schemas);
-      return new DefaultDatabase(engine.session(DatabaseAdapter.DEFAULT_PARTITION), null);
+      return new DefaultDatabase(engine.session(DatabaseAdapter.DEFAULT_PARTITION), true);
     }
   }
 
-  private DefaultDatabase(Session session, @Nullable DefaultDatabase owner) {
+  /** A view, which closing leaves open. */
+  public DefaultDatabase(Session session) {
+    this(session, false);
+  }
+
+  private DefaultDatabase(Session session, boolean owner) {
     this.engine = session.engine;
     this.session = session;
     this.owner = owner;
@@ -111,12 +118,12 @@ public final class DefaultDatabase implements Database {
 
   @Override
   public Page page(Query query) {
-    return Queries.page(session, query);
+    return Pager.page(session, query);
   }
 
   @Override
   public Stream<StoredRow> stream(Query query) {
-    return Queries.stream(session, query);
+    return Pager.stream(session, query);
   }
 
   @Override
@@ -141,16 +148,8 @@ public final class DefaultDatabase implements Database {
 
   @Override
   public Database partition(String name) {
-    if (name.isEmpty()
-        || !Values.isUnicode(name)
-        || Utf8.encodedLength(name) > MAX_PARTITION_BYTES) {
-      throw new DatabaseException(
-          Reason.INVALID_VALUE,
-          "A partition's name must be Unicode text of 1 to "
-              + MAX_PARTITION_BYTES
-              + " UTF-8 bytes");
-    }
-    return view(name, session.timeout);
+    Values.requireName("A partition's name", name, MAX_PARTITION_BYTES);
+    return new DefaultDatabase(session.in(name, session.timeout));
   }
 
   @Override
@@ -161,51 +160,42 @@ public final class DefaultDatabase implements Database {
   @Override
   public List<String> partitions() {
     List<String> names =
-        session.call(
+        session.step(
             "partitions",
-            () -> "",
-            call ->
-                session.withTables(
-                    call,
-                    tables -> {
-                      engine.schemas().renew(call);
-                      return engine.root().partitions(call);
-                    }));
+            "",
+            (call, tables) -> {
+              session.schemas.renew(call);
+              return engine.root().partitions(call);
+            });
     return names.stream().filter(this::holdsRows).sorted(Comparator.comparing(Key::of)).toList();
   }
 
   private boolean holdsRows(String name) {
     DatabaseAdapter adapter = engine.root().partition(name);
-    return session.call(
+    return session.step(
         "partitions",
-        () -> "",
-        call ->
-            session.withTables(
-                call,
-                tables ->
-                    tables.catalog().tables().stream()
-                        .anyMatch(table -> !adapter.query(call, table, Range.all(1)).isEmpty())));
+        "",
+        (call, tables) ->
+            tables.catalog().tables().stream()
+                .anyMatch(table -> !adapter.query(call, table, Range.all(1)).isEmpty()));
   }
 
   @Override
   public long dangerouslyRemoveAllItems(String confirmation) {
     confirm(confirmation);
     Catalog catalog =
-        session.call(
-            "remove",
-            () -> "",
-            call -> session.withTables(call, tables -> engine.schemas().renew(call).catalog()));
-    engine.extensions.values().forEach(extension -> extension.forget(session.partition));
-    var eraser = new Eraser(session);
-    long removed = catalog.tables().stream().mapToLong(table -> eraser.table(table.name())).sum();
-    eraser.table(Catalog.RECEIPTS.name());
+        session.step("remove", "", (call, old) -> session.schemas.renew(call)).catalog();
+    engine.residents.values().forEach(resident -> resident.forget(session.partition));
+    long removed =
+        catalog.tables().stream().mapToLong(table -> new Eraser(session, table.name()).all()).sum();
+    new Eraser(session, Catalog.RECEIPTS.name()).all();
     return removed;
   }
 
   @Override
   public long dangerouslyRemoveAllItems(String table, String confirmation) {
     confirm(confirmation);
-    return new Eraser(session).table(table(table).name());
+    return new Eraser(session, table(table).name()).all();
   }
 
   private static void confirm(String confirmation) {
@@ -219,33 +209,35 @@ public final class DefaultDatabase implements Database {
   }
 
   @Override
-  public void deleteConsumed(String table, List<StoredRow> rows) {
-    if (rows.stream().anyMatch(row -> !row.table().equals(table))) {
-      throw new DatabaseException(
-              Reason.INVALID_VALUE, "Not all the rows are from table '" + table + "'")
-          .inTable(table);
-    }
-    boolean done =
-        session.call(
-            "remove",
-            () -> table,
-            call -> session.withTables(call, tables -> deleteUnguarded(call, tables, table, rows)));
-    if (!done) {
-      new Eraser(session).rows(table, rows);
+  public Optional<List<Optional<StoredRow>>> tryWrite(List<Write> writes) {
+    return Writes.attempt(session, writes);
+  }
+
+  @Override
+  public Bulk<Write> bulk(
+      String table, Bulk.@Nullable Guard<Write> guard, Supplier<Duration> timeLeft) {
+    return new BulkWriter<>(
+        () -> session.in(session.partition, timeLeft.get()), table, Writes::op, guard, true);
+  }
+
+  @Override
+  public void consume(String table, List<StoredRow> rows) {
+    if (!session.step(
+        "remove", table, (call, tables) -> deleteUnguarded(call, tables, table, rows))) {
+      new Eraser(session, table).rows(rows);
     }
   }
 
   /**
-   * Takes the shortcut unless a migration may have given the rows entries since they were read.
-   * Only a lease rules that out; backends without one are local, where guards cost little.
+   * Takes the shortcut unless the rows may have index entries. Only a lease rules out that a
+   * migration has added some; backends without one are local, where guards cost little.
    */
   private boolean deleteUnguarded(Call call, Tables tables, String table, List<StoredRow> rows) {
     TableLayout layout = tables.layout(table);
-    if (session.adapter().schemaLease().isZero()
-        || rows.stream().anyMatch(row -> row.revision() != layout.revision())) {
+    if (session.adapter().schemaLease().isZero() || !layout.indexes().isEmpty()) {
       return false;
     }
-    engine.schemas().confirm(call, tables);
+    session.schemas.confirm(call, tables);
     try {
       return session.adapter().deleteConsumed(call, layout, rows);
     } catch (RuntimeException e) {
@@ -265,7 +257,7 @@ public final class DefaultDatabase implements Database {
   }
 
   private <T> T withTables(Function<Tables, T> step) {
-    return session.call(Session.SCHEMA, () -> "", call -> session.withTables(call, step));
+    return session.step(Session.SCHEMA, "", (call, tables) -> step.apply(tables));
   }
 
   @Override
@@ -275,12 +267,8 @@ public final class DefaultDatabase implements Database {
 
   @Override
   public Database withTimeout(Duration timeout) {
-    return view(session.partition, engine.options().withTimeout(timeout).timeout());
-  }
-
-  private Database view(String partition, Duration timeout) {
-    return new DefaultDatabase(
-        new Session(engine, partition, timeout), owner == null ? this : owner);
+    Duration checked = engine.options().withTimeout(timeout).timeout();
+    return new DefaultDatabase(session.in(session.partition, checked));
   }
 
   @Override
@@ -294,14 +282,15 @@ public final class DefaultDatabase implements Database {
   }
 
   @Override
-  public <T extends Extension> T extension(Class<T> type, Function<Database, T> first) {
-    return type.cast(
-        engine.extensions.computeIfAbsent(type, key -> first.apply(owner == null ? this : owner)));
+  public <R extends Resident> R resident(Class<R> type, Function<Database, R> first) {
+    Supplier<Database> root =
+        () -> new DefaultDatabase(engine.session(DatabaseAdapter.DEFAULT_PARTITION));
+    return type.cast(engine.residents.computeIfAbsent(type, key -> first.apply(root.get())));
   }
 
   @Override
   public void close() {
-    if (owner == null) {
+    if (owner) {
       engine.close();
     }
   }

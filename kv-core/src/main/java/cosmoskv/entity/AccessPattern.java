@@ -59,7 +59,7 @@ public abstract sealed class AccessPattern<T> permits Unique, Group {
     Unfit.require(
         owner == codec
             || (owner.entity().equals(codec.entity())
-                && owner.notes().equals(codec.notes())
+                && owner.history().equals(codec.history())
                 && bound().order().equals(order)),
         "access pattern '"
             + name

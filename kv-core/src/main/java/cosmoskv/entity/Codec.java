@@ -6,22 +6,22 @@ import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
 import cosmoskv.Row;
+import cosmoskv.mapping.Facts;
 import cosmoskv.mapping.RecordType;
 import cosmoskv.mapping.Shape;
 import cosmoskv.mapping.Shapes;
 import cosmoskv.mapping.Unfit;
 import cosmoskv.schema.Column;
+import cosmoskv.schema.Fact;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Table;
-import cosmoskv.schema.Upgrade;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -162,7 +162,7 @@ final class Codec<T> {
   /** A table with the columns, key and history of all versions so far. */
   Table.Builder table(List<Index> indexes) {
     Table.Builder table = Table.builder(entity).indexes(indexes.toArray(Index[]::new));
-    Set<String> notes = notes();
+
     List<String> keyColumns = key.columns();
     for (Column column : columns.values()) {
       table.columns(
@@ -171,37 +171,33 @@ final class Codec<T> {
     if (version > 1) {
       table.columns(Column.integer(VERSION).orNull(), Column.integer(OLDEST).orNull());
       table.upgrade(new Steps<>(this, indexes));
-      notes.add(Upgrade.NOTE);
     }
-    table.notes(notes);
+    table.history(history());
     return keyColumns.isEmpty()
         ? table.columns(Column.string(SINGLE)).key(SINGLE)
         : table.key(keyColumns.toArray(String[]::new));
   }
 
-  /**
-   * What stored rows rely on. Whatever may be added to a version (an enum constant, a variant, an
-   * Optional component) adds notes, and any other edit also takes one away.
-   */
-  Set<String> notes() {
-    Set<String> own = new TreeSet<>();
-    own.add(
-        "the record has "
-            + fields.stream().filter(f -> !f.isOptional()).map(Field::name).sorted().toList());
-    fields.forEach(field -> field.describe(own));
-    Set<String> all = previous == null ? new LinkedHashSet<>() : previous.notes();
-    own.forEach(note -> all.add(notePrefix() + note));
-    return all;
-  }
-
-  private String notePrefix() {
-    return "version " + version + ": ";
+  /** What stored rows rely on, in this version and all before it. */
+  List<Fact> history() {
+    List<Fact> own = new ArrayList<>();
+    Facts facts =
+        (path, kind, names, nullable) ->
+            own.add(new Fact(version, path, kind, List.copyOf(names), nullable));
+    facts.add(
+        "",
+        "record",
+        fields.stream().filter(f -> !f.isOptional()).map(Field::name).toList(),
+        false);
+    fields.forEach(field -> field.describe(facts));
+    own.sort(Comparator.comparing(Fact::path));
+    own.addAll(0, previous == null ? List.of() : previous.history());
+    return own;
   }
 
   /** The latest version up to this one that a stored definition has. */
   Codec<?> versionIn(Table stored) {
-    String prefix = notePrefix();
-    return previous == null || stored.notes().stream().anyMatch(note -> note.startsWith(prefix))
+    return previous == null || stored.history().stream().anyMatch(fact -> fact.version() == version)
         ? this
         : previous.versionIn(stored);
   }

@@ -1,7 +1,5 @@
 package cosmoskv.entity;
 
-import com.google.common.collect.AbstractIterator;
-import com.google.common.collect.Streams;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
@@ -10,8 +8,6 @@ import cosmoskv.Row;
 import cosmoskv.RowDatabase;
 import cosmoskv.StoredRow;
 import cosmoskv.schema.Column;
-import cosmoskv.spi.Range;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -187,12 +183,7 @@ public final class EntityQuery<R, S> {
   }
 
   private Stream<StoredRow> rows(Query range) {
-    if (view.tombstones()) {
-      return source.db().stream(range);
-    }
-    return range.maxRows() == 0
-        ? source.db().stream(range).filter(Codec::isLive)
-        : Streams.stream(new LiveRows(source.db(), range));
+    return source.db().stream(view.tombstones() ? range : range.skipping(Codec.DELETED));
   }
 
   private Object[] bound(S value) {
@@ -211,42 +202,5 @@ public final class EntityQuery<R, S> {
 
   private DatabaseException invalid(String fault) {
     return source.codec().fault(Reason.INVALID_QUERY, fault).inIndex(query.index());
-  }
-
-  /**
-   * As many live rows as the query's limit. It asks for exactly that many first, and for growing
-   * runs only if tombstones took some of the places.
-   */
-  private static final class LiveRows extends AbstractIterator<StoredRow> {
-    private final RowDatabase db;
-    private Query run;
-    private Iterator<StoredRow> rows;
-    private long read;
-    private long wanted;
-
-    LiveRows(RowDatabase db, Query query) {
-      this.db = db;
-      run = query;
-      rows = db.stream(query).iterator();
-      wanted = query.maxRows();
-    }
-
-    @Override
-    protected @Nullable StoredRow computeNext() {
-      while (wanted > 0 && rows.hasNext()) {
-        StoredRow row = rows.next();
-        boolean live = Codec.isLive(row);
-        wanted -= live ? 1 : 0;
-        if (++read == run.maxRows() && wanted > 0) {
-          run = run.after(row).limit(Math.max(wanted, Math.min(2 * read, Range.MAX_LIMIT)));
-          rows = db.stream(run).iterator();
-          read = 0;
-        }
-        if (live) {
-          return row;
-        }
-      }
-      return endOfData();
-    }
   }
 }

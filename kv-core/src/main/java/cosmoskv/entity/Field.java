@@ -7,6 +7,7 @@ import cosmoskv.Json;
 import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.mapping.Containers;
+import cosmoskv.mapping.Facts;
 import cosmoskv.mapping.RecordType;
 import cosmoskv.mapping.Scalar;
 import cosmoskv.mapping.Shape;
@@ -190,18 +191,15 @@ final class Field {
     return optional ? Optional.of(value) : value;
   }
 
-  void describe(Collection<String> notes) {
+  void describe(Facts facts) {
     String path = optional ? name + "?" : name;
     if (scalar == null) {
-      requireNonNull(shape).describeOnce(path, notes, new HashMap<>());
+      requireNonNull(shape).describeOnce(path, facts, new HashMap<>());
     } else if (isMulti()) {
-      notes.add(path + " is a " + Containers.kind(declared));
-      scalar.describe(path + "[]", notes);
+      facts.add(path, Containers.kind(declared));
+      scalar.describe(path + "[]", false, facts);
     } else {
-      scalar.describe(path, notes);
-      if (Primitives.isWrapperType(declared)) {
-        notes.add(path + " may be null");
-      }
+      scalar.describe(path, Primitives.isWrapperType(declared), facts);
     }
   }
 }

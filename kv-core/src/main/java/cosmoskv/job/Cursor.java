@@ -4,13 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import cosmoskv.Json;
-import cosmoskv.Key;
 import cosmoskv.StoredRow;
 import cosmoskv.catalog.Catalog;
 import cosmoskv.schema.SchemaJson;
 import cosmoskv.spi.Op;
 import cosmoskv.spi.WriteResult;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -42,10 +42,7 @@ public final class Cursor {
   }
 
   private void read() {
-    row =
-        job.step(call -> job.root().get(call, Catalog.SETTINGS, List.of(Key.of(name))))
-            .get(0)
-            .orElse(null);
+    row = job.step(call -> Optional.ofNullable(Catalog.row(job.root(), call, name))).orElse(null);
   }
 
   /** What was last saved for the task; a missing node if nothing was. */
@@ -64,7 +61,7 @@ public final class Cursor {
     ObjectNode position = SchemaJson.MAPPER.createObjectNode().put("task", task);
     describe.accept(position);
     Op save = Catalog.set(row, name, new Json(position.toString()));
-    if (job.write(job.root(), List.of(save), null) instanceof WriteResult.Committed committed) {
+    if (job.store(List.of(save)) instanceof WriteResult.Committed committed) {
       row = committed.rows().get(0).orElseThrow();
     } else {
       read();

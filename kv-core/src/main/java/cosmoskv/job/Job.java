@@ -1,29 +1,30 @@
 package cosmoskv.job;
 
-import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import cosmoskv.Batching;
 import cosmoskv.Cost;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
+import cosmoskv.Query;
 import cosmoskv.StoredRow;
 import cosmoskv.admin.Progress;
 import cosmoskv.admin.Progress.Stage;
+import cosmoskv.bulk.Eraser;
+import cosmoskv.bulk.Pager;
 import cosmoskv.catalog.Catalog;
+import cosmoskv.catalog.Tables;
 import cosmoskv.commit.Engine;
-import cosmoskv.schema.Schema;
-import cosmoskv.spi.Batch;
+import cosmoskv.commit.Session;
+import cosmoskv.database.DefaultDatabase;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.DatabaseAdapter;
 import cosmoskv.spi.Environment;
 import cosmoskv.spi.Op;
-import cosmoskv.spi.PageSize;
-import cosmoskv.spi.Range;
 import cosmoskv.spi.TableLayout;
 import cosmoskv.spi.WriteResult;
+import cosmoskv.values.Values;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -39,28 +40,27 @@ import org.jspecify.annotations.Nullable;
 /**
  * One long call, as a series of steps that each have the configured time limit.
  *
- * <p>Every write that a job makes is guarded and harmless twice. So a step whose reply is lost is
- * sent again, and whoever meets a failed guard reads the state anew and goes on from there.
+ * <p>Its session meters every step, and keeps to the budget by pausing after each. Its writes are
+ * guarded and harmless twice, and go to tables in the layout that the job names.
  */
 public final class Job {
-  /** How long a write that was sent just before a lease ran out can be on its way. */
-  private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(10);
 
   /** For the steps that grow with a container: indexing it, and listing its partitions. */
   private static final Duration LONG_TIMEOUT = Duration.ofDays(1);
 
-  private static final int KEYS_PER_READ = 100;
-
   private final Engine engine;
+  private final Session session;
+  private final String name;
   private final Consumer<Progress> listener;
   private final double unitsPerSecond;
   private final Map<Stage, Long> rows = new EnumMap<>(Stage.class);
   private Collection<String> schemaIds = List.of();
   private Cost cost = Cost.ZERO;
-  private boolean lostReplies;
 
   public Job(Engine engine, String name, Consumer<Progress> listener, double unitsPerSecond) {
     this.engine = engine;
+    this.session = engine.session(DatabaseAdapter.DEFAULT_PARTITION).meteredBy(this::pace);
+    this.name = name;
     this.listener = listener;
     this.unitsPerSecond = unitsPerSecond;
   }
@@ -77,53 +77,43 @@ public final class Job {
     return partition.isEmpty() ? root() : root().partition(partition);
   }
 
+  /**
+   * The session for one table in one partition. Its writes are fenced by {@code fence}, unless that
+   * is empty.
+   */
+  public Session session(String partition, TableLayout table, Catalog fence) {
+    return session.in(partition, session.timeout).pinnedTo(new Tables(fence, table));
+  }
+
+  /** A partition as an application on the stored schemas sees it, for a layer's work. */
+  public Database database(String partition) {
+    step(session.schemas::renew);
+    return new DefaultDatabase(session.in(partition, session.timeout));
+  }
+
   @CanIgnoreReturnValue
   public <T> T step(Function<Call, T> work) {
-    return step(engine.options().timeout(), work);
+    return step(session.timeout, work);
   }
 
   @CanIgnoreReturnValue
   private <T> T step(Duration timeout, Function<Call, T> work) {
-    engine.requireOpen();
-    var call = new Call(environment(), timeout);
-    T result;
-    try {
-      result = engine.retries().persist(call, () -> attempt(call, work));
-    } finally {
-      cost = cost.plus(call.cost());
-    }
-    long owed = (long) (call.cost().requestUnits() / unitsPerSecond * 1e9);
-    sleep(Duration.ofNanos(owed).minus(call.elapsed()));
-    return result;
+    return session
+        .in(session.partition, timeout)
+        .call(name, () -> "", call -> engine.retries().persist(call, () -> work.apply(call)));
   }
 
-  private <T> T attempt(Call call, Function<Call, T> work) {
-    try {
-      return work.apply(call);
-    } catch (DatabaseException e) {
-      if (e.reason() != Reason.OUTCOME_UNKNOWN) {
-        throw e;
-      }
-      lostReplies = true;
-      throw new DatabaseException(Reason.BUSY, "No reply came to a write; run this again", e);
-    }
+  private void pace(Cost step) {
+    cost = cost.plus(step);
+    sleep(Duration.ofNanos((long) (step.requestUnits() / unitsPerSecond * 1e9)).minus(step.time()));
   }
 
-  /** Whether a write of this job may still be on its way. */
-  public boolean lostReplies() {
-    return lostReplies;
-  }
-
+  /** Writes settings. A failure means that they were changed, perhaps by this very write. */
   @CanIgnoreReturnValue
-  public WriteResult write(DatabaseAdapter adapter, List<Op> ops, @Nullable StoredRow fence) {
-    var batch = new Batch(ops, engine.newStamp(), fence);
-    return step(call -> adapter.write(call, batch));
-  }
-
-  /** Writes settings. False means that they were changed, perhaps by this very write. */
-  @CanIgnoreReturnValue
-  public boolean store(List<Op> ops) {
-    return write(root(), ops, null) instanceof WriteResult.Committed;
+  public WriteResult store(List<Op> ops) {
+    Session settings = session(session.partition, Catalog.SETTINGS, Catalog.EMPTY);
+    return settings.call(
+        name, () -> "", call -> settings.commit(call, tables -> ops).repeat(() -> {}));
   }
 
   public void prepare(List<TableLayout> tables) {
@@ -176,54 +166,39 @@ public final class Job {
   /** Reads any number of rows by key. */
   public List<Optional<StoredRow>> get(String partition, TableLayout table, List<Key> keys) {
     List<Optional<StoredRow>> found = new ArrayList<>();
-    for (List<Key> some : Lists.partition(keys, KEYS_PER_READ)) {
+    for (List<Key> some : Lists.partition(keys, root().limits().keysPerRead())) {
       found.addAll(step(call -> adapter(partition).get(call, table, some)));
     }
     return found;
   }
 
-  /** Hands over a table's rows after a key, in key order, a page at a time. */
-  public void walk(
+  /** Hands over a table's rows after a key, in key order, a page at a time, and counts them. */
+  @CanIgnoreReturnValue
+  public long walk(
       Stage stage,
       String partition,
       TableLayout table,
       @Nullable Key after,
       Consumer<List<StoredRow>> action) {
-    DatabaseAdapter adapter = adapter(partition);
-    int size = PageSize.FIRST;
-    for (Key last = after; ; ) {
-      Range all = Range.all(size);
-      Range range = last == null ? all : all.after(last);
-      List<StoredRow> page = step(call -> adapter.query(call, table, range));
-      if (!page.isEmpty()) {
-        action.accept(page);
-        report(stage, partition, table.name(), page.size());
-        last = page.get(page.size() - 1).key();
-        size = PageSize.after(page.stream().map(StoredRow::asMap));
-      }
-      if (page.size() < range.limit()) {
-        return;
-      }
+    Query all = Query.of(table.name());
+    Query rest = after == null ? all : all.after(Values.row(table.table(), after));
+    long count = 0;
+    for (List<StoredRow> page : Pager.walk(session(partition, table, Catalog.EMPTY), name, rest)) {
+      action.accept(page);
+      report(stage, partition, table.name(), page.size());
+      count += page.size();
     }
+    return count;
   }
 
   /** Removes what the table's expired rows have left in a partition. */
   public void purge(String partition, TableLayout table) {
-    DatabaseAdapter adapter = adapter(partition);
-    Optional<String> position = Optional.empty();
-    do {
-      String from = position.orElse(null);
-      position = step(call -> Optional.ofNullable(adapter.purge(call, table, from)));
-    } while (position.isPresent());
+    new Eraser(session(partition, table, Catalog.EMPTY), table.name()).purge();
   }
 
-  /**
-   * How long other processes may go on as before a change to the settings. A lease below a second
-   * is a test's, whose requests are as quick.
-   */
+  /** How long other processes may go on as before a change to the settings. */
   public Duration patience() {
-    Duration lease = root().schemaLease();
-    return lease.plus(Comparators.min(REQUEST_TIMEOUT, lease.multipliedBy(10)));
+    return root().schemaLease().plus(root().writeHorizon());
   }
 
   public void waitOutLeases() {
@@ -239,24 +214,9 @@ public final class Job {
   }
 
   private void sleep(Duration time) {
-    if (time.isNegative() || time.isZero()) {
-      return;
+    if (time.compareTo(Duration.ZERO) > 0) {
+      engine.retries().sleep(time);
+      cost = cost.plus(new Cost(0, 0, 0, 0, 0, time));
     }
-    try {
-      environment().sleep(time);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new DatabaseException(Reason.INTERRUPTED, "The thread was interrupted");
-    }
-    cost = cost.plus(new Cost(0, 0, 0, 0, 0, time));
-  }
-
-  /** Runs a step on each partition, as an application with this schema sees it. */
-  public void inEachPartition(Schema schema, Consumer<Database> step) {
-    // It is left open, since the adapter is the admin's.
-    Database database =
-        Database.open(root(), engine.options().withBatching(Batching.off()), schema);
-    step.accept(database);
-    partitions().stream().filter(name -> !name.isEmpty()).map(database::partition).forEach(step);
   }
 }

@@ -29,6 +29,13 @@ final class Entries {
     return entries;
   }
 
+  /** The copied indexes that writers keep up. */
+  static List<IndexLayout> copying(TableLayout table) {
+    return table.current().stream()
+        .filter(index -> index.storage() == IndexLayout.Storage.COPIED)
+        .toList();
+  }
+
   /** The inline entries, by slot. */
   static Map<Integer, String> slots(TableLayout table, StoredRow row) {
     Map<Integer, String> slots = new TreeMap<>();
@@ -44,8 +51,7 @@ final class Entries {
 
   /** Whether a change of counters alone touches nothing but the row's own values. */
   static boolean ignoreCounters(TableLayout table) {
-    return table.indexes().stream()
-        .filter(index -> index.covers(table.revision()))
+    return table.current().stream()
         .noneMatch(
             index ->
                 index.storage() == IndexLayout.Storage.COPIED

@@ -11,7 +11,6 @@ import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.Item;
 import cosmoskv.spi.ItemKey;
 import cosmoskv.spi.ItemOp;
-import cosmoskv.spi.StoreResult;
 import cosmoskv.spi.TableLayout;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,7 +36,6 @@ final class Inspection {
   private static final long SKEW_MILLIS = Duration.ofMinutes(15).toMillis();
 
   private static final int ROUNDS = 5;
-  private static final int KEYS_PER_READ = 100;
 
   /** What is wrong with one item, and the batch that mends it. */
   private record Verdict(Item item, List<Flaw> flaws, List<ItemOp> mend) {}
@@ -239,8 +237,7 @@ final class Inspection {
   }
 
   private boolean commit(List<ItemOp> ops) {
-    return requests.run(call -> partition.store().write(call, partition.name(), ops, null))
-        instanceof StoreResult.Committed;
+    return requests.run(call -> partition.tidy(call, ops.stream().distinct().toList()));
   }
 
   private Map<ItemKey, StoredRow> decodeAll(List<Item> items) {
@@ -273,7 +270,7 @@ final class Inspection {
 
   private Map<ItemKey, Item> fetch(List<ItemKey> keys) {
     Map<ItemKey, Item> items = new HashMap<>();
-    for (List<ItemKey> some : Lists.partition(keys, KEYS_PER_READ)) {
+    for (List<ItemKey> some : Lists.partition(keys, partition.store().limits().keysPerRead())) {
       items.putAll(requests.run(call -> partition.fetch(call, some)));
     }
     return items;

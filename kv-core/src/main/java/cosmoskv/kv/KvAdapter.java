@@ -1,5 +1,6 @@
 package cosmoskv.kv;
 
+import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Fit;
 import cosmoskv.Key;
 import cosmoskv.StoredRow;
@@ -13,9 +14,11 @@ import cosmoskv.spi.Item;
 import cosmoskv.spi.ItemKey;
 import cosmoskv.spi.ItemRange;
 import cosmoskv.spi.KeyValueStore;
+import cosmoskv.spi.Limits;
 import cosmoskv.spi.Range;
 import cosmoskv.spi.TableLayout;
 import cosmoskv.spi.WriteResult;
+import cosmoskv.values.RowErrors;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,11 +80,8 @@ final class KvAdapter implements DatabaseAdapter {
     }
     String from = prefix + edge(range.lower(), "", Keys.END);
     String to = prefix + edge(range.upper(), Keys.END, "");
-    return partition
-        .scan(call, new ItemRange(pk, slot, from, to, range.descending(), range.limit()))
-        .stream()
-        .map(item -> RowCodec.decode(table, item, !copied))
-        .toList();
+    var items = new ItemRange(pk, slot, from, to, range.descending(), range.limit());
+    return partition.scan(call, items, item -> RowCodec.decode(table, item, !copied));
   }
 
   private static String edge(Range.@Nullable Bound bound, String inclusive, String exclusive) {
@@ -92,7 +92,7 @@ final class KvAdapter implements DatabaseAdapter {
 
   @Override
   public Fit fits(Batch batch) {
-    Measured measured = Measured.of(batch, partition.name(), store.limit());
+    Measured measured = Measured.of(batch, partition);
     lastMeasured.set(measured);
     return measured.fit();
   }
@@ -157,16 +157,12 @@ final class KvAdapter implements DatabaseAdapter {
     // A position is a pk and an sk, neither of which holds a space.
     String pk = from == null ? pks.get(0) : from.substring(0, from.indexOf(' '));
     String sk = from == null ? "" : from.substring(pk.length() + 1);
-    var page =
-        store.scan(
-            call,
-            partition.name(),
-            new ItemRange(pk, ItemRange.BY_KEY, sk, Keys.END, false, Range.MAX_LIMIT));
+    var page = partition.page(call, pk, sk, Range.MAX_LIMIT);
     long now = partition.environment().millis();
     partition.removeExpired(
         call, table, page.items().stream().filter(item -> item.expiresAt() <= now).toList());
     if (page.more()) {
-      return pk + " " + page.items().get(page.items().size() - 1).key().sk() + Keys.END;
+      return Partition.after(page);
     }
     int next = pks.indexOf(pk) + 1;
     return next < pks.size() ? pks.get(next) + " " : null;
@@ -198,7 +194,24 @@ final class KvAdapter implements DatabaseAdapter {
   }
 
   @Override
+  public Duration writeHorizon() {
+    return store.writeHorizon();
+  }
+
+  @Override
+  public Limits limits() {
+    return store.limits();
+  }
+
+  @Override
   public void prepare(Call call, List<TableLayout> tables) {
+    int slots = limits().slots();
+    for (TableLayout table : tables) {
+      if (table.current().stream().anyMatch(index -> index.slot() >= slots)) {
+        String fault = id() + " has room for " + slots + " inline indexes; make the others copied";
+        throw RowErrors.of(Reason.MIGRATION_REFUSED, table.name(), fault);
+      }
+    }
     store.prepare(call);
   }
 

@@ -80,8 +80,8 @@ final class KvWrite {
     }
   }
 
-  private static boolean goesBlind(Op.Increment add) {
-    return add.by().size() <= ItemOp.Add.MAX_COUNTERS
+  private boolean goesBlind(Op.Increment add) {
+    return add.by().size() <= partition.store().limits().countersPerAdd()
         && add.by().values().stream().allMatch(Item::holdsExactly)
         && Entries.ignoreCounters(add.table());
   }
@@ -122,19 +122,12 @@ final class KvWrite {
     Measured measured =
         ready != null
             ? ready
-            : Measured.of(
-                batch,
-                new WritePlan(ops, batch.stamp(), now, gone),
-                partition.name(),
-                partition.store().limit());
+            : Measured.of(batch, new WritePlan(ops, batch.stamp(), now, gone), partition);
     ready = null;
     measured.fit().require();
     WritePlan plan = measured.plan();
     StoreResult result =
-        partition
-            .store()
-            .write(
-                call, partition.name(), Lists.transform(plan.steps(), WritePlan.Step::op), fence());
+        partition.write(call, Lists.transform(plan.steps(), WritePlan.Step::op), fence());
     if (result instanceof StoreResult.Committed committed) {
       return new WriteResult.Committed(plan.rows(ops, committed));
     } else if (result instanceof StoreResult.Failed failed) {

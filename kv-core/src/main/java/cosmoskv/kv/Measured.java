@@ -1,19 +1,59 @@
 package cosmoskv.kv;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Fit;
 import cosmoskv.spi.Batch;
+import cosmoskv.spi.Item;
+import cosmoskv.spi.ItemOp;
+import cosmoskv.spi.Limits;
 import cosmoskv.spi.Op;
+import cosmoskv.values.RowErrors;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A batch's item operations, and the room that they take. */
 record Measured(Batch batch, WritePlan plan, Fit fit) {
   /** Measures a batch without reading anything. */
-  static Measured of(Batch batch, String partition, Fit.Size limit) {
-    return of(batch, WritePlan.estimate(batch), partition, limit);
+  static Measured of(Batch batch, Partition partition) {
+    return of(batch, WritePlan.estimate(batch), partition);
   }
 
-  static Measured of(Batch batch, WritePlan plan, String partition, Fit.Size limit) {
-    return new Measured(batch, plan, ItemSizes.of(plan, batch, partition, limit));
+  static Measured of(Batch batch, WritePlan plan, Partition partition) {
+    Limits limits = partition.store().limits();
+    List<WritePlan.Step> steps = plan.measured();
+    List<Fit.Size> sizes = partition.sizesOf(Lists.transform(steps, WritePlan.Step::op));
+    Map<String, Fit.Size> tables = new LinkedHashMap<>();
+    for (int i = 0; i < steps.size(); i++) {
+      int origin = steps.get(i).origin();
+      String table = batch.ops().get(origin).table().name();
+      String excess = excess(steps.get(i).op(), sizes.get(i), limits);
+      if (excess != null) {
+        throw RowErrors.of(Reason.TOO_LARGE, table, excess).atOperation(origin);
+      }
+      tables.merge(table, sizes.get(i), Fit.Size::plus);
+    }
+    return new Measured(batch, plan, new Fit(tables, limits.batch()));
+  }
+
+  /** Why an item cannot be kept, or null. One that overfills a batch is left to the fit. */
+  private static @Nullable String excess(ItemOp op, Fit.Size size, Limits limits) {
+    Item item = op.item();
+    if (item == null || !size.within(limits.batch())) {
+      return null;
+    } else if (size.bytes() > limits.itemBytes()) {
+      return "a row takes " + size.bytes() + " bytes, and an item holds " + limits.itemBytes();
+    }
+    int longest = item.key().sk().length();
+    for (String slot : item.slots().values()) {
+      longest = Math.max(longest, slot.length());
+    }
+    return longest > limits.keyLength()
+        ? "a key or index entry takes " + longest + " characters, over " + limits.keyLength()
+        : null;
   }
 
   /** Whether this very batch can be sent as planned; an increment's plan is only an estimate. */

@@ -3,26 +3,32 @@ package cosmoskv.kv;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
+import cosmoskv.Fit;
 import cosmoskv.StoredRow;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.Environment;
 import cosmoskv.spi.Item;
 import cosmoskv.spi.ItemKey;
+import cosmoskv.spi.ItemOp;
 import cosmoskv.spi.ItemRange;
 import cosmoskv.spi.KeyValueStore;
 import cosmoskv.spi.Range;
+import cosmoskv.spi.StoreResult;
 import cosmoskv.spi.TableLayout;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +45,7 @@ record Partition(KeyValueStore store, Environment environment, String name) {
   /** How long after an expiry a renewal may still be on its way, through delay or clock skew. */
   private static final long CONTESTED_MILLIS = Duration.ofMinutes(15).toMillis();
 
-  private static final int KEYS_PER_READ = 100;
+  private static final ItemOp FAILS = new ItemOp.Delete(new ItemKey("#", "#"), null, null);
   private static final Duration LEAST_WAIT = Duration.ofMillis(10);
 
   /** Reads the live rows in these items, which are their {@code own} or else unique entries. */
@@ -84,10 +90,64 @@ record Partition(KeyValueStore store, Environment environment, String name) {
       return store.get(call, name, keys);
     }
     Map<ItemKey, Item> items = new LinkedHashMap<>();
-    for (List<ItemKey> some : Lists.partition(keys.stream().distinct().toList(), KEYS_PER_READ)) {
+    int most = store.limits().keysPerRead();
+    for (List<ItemKey> some : Lists.partition(keys.stream().distinct().toList(), most)) {
       items.putAll(store.get(call, name, some));
     }
     return items;
+  }
+
+  /** One page of a {@code pk}, expired items included. */
+  KeyValueStore.ItemPage page(Call call, String pk, String from, int limit) {
+    return store.scan(
+        call, name, new ItemRange(pk, ItemRange.BY_KEY, from, Keys.END, false, limit));
+  }
+
+  /** Where the page after this one starts: its {@code pk}, a space and an {@code sk}. */
+  static String after(KeyValueStore.ItemPage page) {
+    ItemKey last = Iterables.getLast(page.items()).key();
+    return last.pk() + " " + last.sk() + Keys.END;
+  }
+
+  List<Fit.Size> sizesOf(List<ItemOp> ops) {
+    return store.limits().sizing().sizesOf(name, ops);
+  }
+
+  /**
+   * Sends one write. A second op on an item always contradicts the first, as when two rows claim a
+   * unique value. Where the store takes none, an op that must fail stands in for it, so that the
+   * guards before it are still judged first.
+   */
+  StoreResult write(Call call, List<ItemOp> ops, ItemOp.@Nullable Check fence) {
+    int at = store.limits().repeatsItems() ? ops.size() : 0;
+    for (Set<ItemKey> seen = new HashSet<>(); at < ops.size() && seen.add(ops.get(at).key()); ) {
+      at++;
+    }
+    if (at == ops.size()) {
+      return store.write(call, name, ops, fence);
+    }
+    List<ItemOp> cut = new ArrayList<>(ops.subList(0, at));
+    cut.add(FAILS);
+    StoreResult result = store.write(call, name, cut, fence);
+    boolean wantsNone =
+        ops.get(at) instanceof ItemOp.Create || ops.get(at) instanceof ItemOp.Absent;
+    return result.equals(new StoreResult.Failed(at, true))
+        ? new StoreResult.Failed(at, !wantsNone)
+        : result;
+  }
+
+  /**
+   * Sends a write that changes no row and is harmless twice, and says whether it committed. A lost
+   * reply must not put the caller's own write in doubt, so it asks for a retry.
+   */
+  boolean tidy(Call call, List<ItemOp> ops) {
+    try {
+      return write(call, ops, null) instanceof StoreResult.Committed;
+    } catch (DatabaseException e) {
+      throw e.reason() == Reason.OUTCOME_UNKNOWN
+          ? new DatabaseException(Reason.BUSY, "No reply came while tidying items", e)
+          : e;
+    }
   }
 
   /** Makes way for an item, unless a live one is there; returns that one. */
@@ -132,22 +192,19 @@ record Partition(KeyValueStore store, Environment environment, String name) {
     return Removal.run(this, call, List.copyOf(groups.values()));
   }
 
-  /** Reads the live items of a range, through the store's pages. */
-  List<Item> scan(Call call, ItemRange range) {
-    List<Item> live = new ArrayList<>();
+  /** Reads the live rows of a range through the store's pages, until they fill an answer. */
+  List<StoredRow> scan(Call call, ItemRange range, Function<Item, StoredRow> decode) {
+    List<StoredRow> live = new ArrayList<>();
     String from = range.from();
     String to = range.to();
     int skipped = 0;
-    while (live.size() < range.limit() && from.compareTo(to) < 0) {
+    while (from.compareTo(to) < 0) {
       // Pages grow with the expired items met, so that a long run of them takes few requests.
       int wanted = Math.max(range.limit() - live.size(), Math.min(skipped, Range.MAX_LIMIT));
+      var rest = new ItemRange(range.pk(), range.slot(), from, to, range.descending(), wanted);
       KeyValueStore.ItemPage page;
       try {
-        page =
-            store.scan(
-                call,
-                name,
-                new ItemRange(range.pk(), range.slot(), from, to, range.descending(), wanted));
+        page = store.scan(call, name, rest);
       } catch (DatabaseException e) {
         // Starting again would spend the throughput on the same expired items, and never pass them.
         Duration wait = Comparators.max(e.retryAfter(), LEAST_WAIT);
@@ -161,10 +218,10 @@ record Partition(KeyValueStore store, Environment environment, String name) {
         if (item.expiresAt() <= now) {
           skipped++;
         } else if (live.size() < range.limit()) {
-          live.add(item);
+          live.add(decode.apply(item));
         }
       }
-      if (!page.more()) {
+      if (!page.more() || live.size() == range.limit() || Range.isHeavy(live)) {
         break;
       }
       String last = requireNonNull(range.positionOf(page.items().get(page.items().size() - 1)));

@@ -1,18 +1,19 @@
 package cosmoskv.kv;
 
-import cosmoskv.DatabaseException;
-import cosmoskv.DatabaseException.Reason;
+import cosmoskv.Fit;
 import cosmoskv.Version;
+import cosmoskv.retry.Retries;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.Item;
 import cosmoskv.spi.ItemKey;
 import cosmoskv.spi.ItemOp;
-import cosmoskv.spi.StoreResult;
+import cosmoskv.values.Packer;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,20 +32,23 @@ record Removal(int removed, Set<ItemKey> changed) {
    *     is gone
    */
   record Group(
-      ItemKey head, @Nullable Version guard, @Nullable String token, List<ItemKey> followers) {}
+      ItemKey head, @Nullable Version guard, @Nullable String token, List<ItemKey> followers) {
+    List<ItemOp> ops() {
+      List<ItemOp> ops = new ArrayList<>(List.of(new ItemOp.Delete(head, guard, token)));
+      followers.forEach(key -> ops.add(new ItemOp.Delete(key, null, null)));
+      return ops;
+    }
+  }
 
   static Removal run(Partition partition, Call call, List<Group> groups) {
     int removed = 0;
     Set<ItemKey> changed = new HashSet<>();
-    for (List<Group> batch :
-        partition
-            .store()
-            .limit()
-            .split(
-                groups,
-                group ->
-                    ItemSizes.ofDeletes(1 + group.followers().size(), group.guard() != null))) {
-      List<Group> left = batch;
+    Fit.Size limit = partition.store().limits().batch();
+    Function<Group, Fit.Size> size =
+        group -> partition.sizesOf(group.ops()).stream().reduce(Fit.Size.ZERO, Fit.Size::plus);
+    for (List<Group> rest = groups; !rest.isEmpty(); ) {
+      List<Group> left = rest.subList(0, Packer.count(limit, rest, size));
+      rest = rest.subList(left.size(), rest.size());
       while (!left.isEmpty() && !send(partition, call, left)) {
         left = stillThere(partition, call, left, changed);
       }
@@ -54,46 +58,24 @@ record Removal(int removed, Set<ItemKey> changed) {
   }
 
   private static boolean send(Partition partition, Call call, List<Group> groups) {
-    List<ItemOp> ops = new ArrayList<>();
-    for (Group group : groups) {
-      ops.add(new ItemOp.Delete(group.head(), group.guard(), group.token()));
-      group.followers().forEach(key -> ops.add(new ItemOp.Delete(key, null, null)));
+    if (call.remaining().isNegative()) {
+      throw Retries.deadline(call);
     }
-    try {
-      if (call.remaining().isNegative()) {
-        throw new DatabaseException(Reason.DEADLINE_EXCEEDED, "Time ran out while removing items");
-      }
-      return partition.store().write(call, partition.name(), ops, null)
-          instanceof StoreResult.Committed;
-    } catch (DatabaseException e) {
-      // This is not the caller's own write, and it is harmless twice.
-      throw e.reason() == Reason.OUTCOME_UNKNOWN
-          ? new DatabaseException(Reason.BUSY, "No reply came while removing items", e)
-          : e;
-    }
+    return partition.tidy(call, groups.stream().flatMap(group -> group.ops().stream()).toList());
   }
 
   private static List<Group> stillThere(
       Partition partition, Call call, List<Group> groups, Set<ItemKey> changed) {
-    Map<ItemKey, Item> found =
-        partition.fetch(
-            call,
-            groups.stream()
-                .flatMap(
-                    group -> Stream.concat(Stream.of(group.head()), group.followers().stream()))
-                .toList());
+    Stream<ItemOp> ops = groups.stream().flatMap(group -> group.ops().stream());
+    Map<ItemKey, Item> found = partition.fetch(call, ops.map(ItemOp::key).toList());
     List<Group> left = new ArrayList<>();
     for (Group group : groups) {
       Item head = found.get(group.head());
       if (head != null && group.guard() != null && !head.version().equals(group.guard())) {
         changed.add(group.head());
       } else if (head != null) {
-        left.add(
-            new Group(
-                group.head(),
-                group.guard(),
-                null,
-                group.followers().stream().filter(found::containsKey).toList()));
+        List<ItemKey> followers = group.followers().stream().filter(found::containsKey).toList();
+        left.add(new Group(group.head(), group.guard(), null, followers));
       }
     }
     return left;

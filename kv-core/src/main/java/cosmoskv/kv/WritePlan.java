@@ -48,7 +48,7 @@ final class WritePlan {
   private final List<Step> rewrites = new ArrayList<>();
   private final List<Step> claims = new ArrayList<>();
   private final List<Optional<StoredRow>> outcomes = new ArrayList<>();
-  private final Map<String, Long> unread = new HashMap<>();
+  private final List<Step> unread = new ArrayList<>();
   private final List<Step> steps = new ArrayList<>();
 
   /**
@@ -83,16 +83,13 @@ final class WritePlan {
                 ? new Op.Insert(op.table(), add.init())
                 : op);
     var plan = new WritePlan(ops, batch.stamp(), 0, Set.of());
-    for (Op op : ops) {
-      if (op instanceof Op.Increment add && add.previous() == null) {
-        long copies =
-            op.table().indexes().stream()
-                .filter(
-                    index ->
-                        index.storage() == IndexLayout.Storage.COPIED
-                            && index.covers(op.table().revision()))
-                .count();
-        plan.unread.merge(op.table().name(), copies, Long::sum);
+    for (int i = 0; i < ops.size(); i++) {
+      TableLayout table = ops.get(i).table();
+      if (ops.get(i) instanceof Op.Increment add && add.previous() == null) {
+        for (IndexLayout index : Entries.copying(table)) {
+          var entry = new ItemOp.Delete(new ItemKey(Keys.pk(table, index), ""), null, null);
+          plan.unread.add(new Step(entry, i, null));
+        }
       }
     }
     return plan;
@@ -102,9 +99,9 @@ final class WritePlan {
     return steps;
   }
 
-  /** By table, the entries that an estimate expects beyond its steps. */
-  Map<String, Long> unread() {
-    return unread;
+  /** The steps, and for an estimate a stand-in for each entry that it expects beyond them. */
+  List<Step> measured() {
+    return unread.isEmpty() ? steps : Stream.concat(steps.stream(), unread.stream()).toList();
   }
 
   /** Whether the step creates an item that an earlier step of the same batch writes. */
@@ -180,14 +177,9 @@ final class WritePlan {
         before == null ? new HashMap<>() : Entries.copied(table, before);
     Map<ItemKey, IndexLayout> has = Entries.copied(table, after);
     if (has.size() > Table.MAX_ENTRIES) {
+      String fault = "A row of table '%s' would have %s index entries; the limit is %s";
       throw new DatabaseException(
-              Reason.TOO_LARGE,
-              "A row of table '"
-                  + table.name()
-                  + "' would have "
-                  + has.size()
-                  + " index entries; the limit is "
-                  + Table.MAX_ENTRIES)
+              Reason.TOO_LARGE, fault.formatted(table.name(), has.size(), Table.MAX_ENTRIES))
           .inTable(table.name())
           .atKey(after.key())
           .atOperation(origin);
@@ -248,10 +240,13 @@ final class WritePlan {
     List<Step> merged = new ArrayList<>();
     for (Step step : guards) {
       Step create = creates.get(step.op().key());
-      if (create == null
-          || !(step.op() instanceof ItemOp.Absent || step.op() instanceof ItemOp.Create)) {
+      boolean proves = step.op() instanceof ItemOp.Absent || step.op() instanceof ItemOp.Create;
+      if (proves && !proved.add(step.op().key())) {
+        continue;
+      }
+      if (create == null || !proves) {
         merged.add(step);
-      } else if (proved.add(step.op().key())) {
+      } else {
         merged.add(
             new Step(create.op(), Math.min(step.origin(), create.origin()), create.unique()));
         if (create.unique() != null) {

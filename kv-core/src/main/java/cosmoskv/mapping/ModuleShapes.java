@@ -24,7 +24,6 @@ import com.google.common.collect.ObjectArrays;
 import com.google.common.collect.Streams;
 import java.io.IOException;
 import java.lang.reflect.Type;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 
@@ -92,8 +91,8 @@ final class ModuleShapes {
       }
 
       @Override
-      void describe(String path, Collection<String> notes, Map<Shape, String> open) {
-        notes.add(path + " is written by Jackson");
+      void describe(String path, Facts facts, Map<Shape, String> open) {
+        facts.add(path, "jackson");
       }
     };
   }

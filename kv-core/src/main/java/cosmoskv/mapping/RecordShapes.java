@@ -5,11 +5,9 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The shapes of nested records and of sealed interfaces. */
@@ -61,10 +59,10 @@ final class RecordShapes {
     }
 
     @Override
-    void describe(String path, Collection<String> notes, Map<Shape, String> open) {
-      notes.add(path + " has " + new TreeSet<>(type.names()));
+    void describe(String path, Facts facts, Map<Shape, String> open) {
+      facts.add(path, "record", type.names(), false);
       for (int i = 0; i < components.size(); i++) {
-        components.get(i).describeOnce(path + "." + type.names().get(i), notes, open);
+        components.get(i).describeOnce(path + "." + type.names().get(i), facts, open);
       }
     }
   }
@@ -110,8 +108,8 @@ final class RecordShapes {
     }
 
     @Override
-    void describe(String path, Collection<String> notes, Map<Shape, String> open) {
-      variants.forEach((name, each) -> each.shape.describeOnce(path + "." + name, notes, open));
+    void describe(String path, Facts facts, Map<Shape, String> open) {
+      variants.forEach((name, each) -> each.shape.describeOnce(path + "." + name, facts, open));
     }
   }
 }

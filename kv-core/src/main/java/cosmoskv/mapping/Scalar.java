@@ -15,7 +15,6 @@ import java.time.OffsetDateTime;
 import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
-import java.util.Collection;
 import java.util.Currency;
 import java.util.HashMap;
 import java.util.List;
@@ -143,9 +142,8 @@ public record Scalar(
   }
 
   /** Adds what stored values rely on, for the component at {@code path}. */
-  public void describe(String path, Collection<String> notes) {
-    notes.add(path + " is " + name);
-    constants.forEach(constant -> notes.add(path + " may be " + constant));
+  public void describe(String path, boolean nullable, Facts facts) {
+    facts.add(path, name, constants, nullable);
   }
 
   private static Scalar plain(String name, Kind type) {

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.io.StringWriter;
-import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +26,7 @@ public abstract class Shape {
    *
    * @param open the paths of the shapes that this one lies within, which end a recursion
    */
-  abstract void describe(String path, Collection<String> notes, Map<Shape, String> open);
+  abstract void describe(String path, Facts facts, Map<Shape, String> open);
 
   /** What JSON's null stands for. */
   @Nullable Object absent() {
@@ -45,13 +45,13 @@ public abstract class Shape {
     return in.hasToken(JsonToken.VALUE_NULL) ? absent() : read(in);
   }
 
-  public final void describeOnce(String path, Collection<String> notes, Map<Shape, String> open) {
+  public final void describeOnce(String path, Facts facts, Map<Shape, String> open) {
     String outer = open.putIfAbsent(this, path);
     if (outer == null) {
-      describe(path, notes, open);
+      describe(path, facts, open);
       open.remove(this);
     } else {
-      notes.add(path + " is like " + outer);
+      facts.add(path, "recursive", List.of(outer), false);
     }
   }
 

@@ -61,11 +61,8 @@ public final class ValueShapes {
     }
 
     @Override
-    void describe(String path, Collection<String> notes, Map<Shape, String> open) {
-      scalar.describe(path, notes);
-      if (!primitive && scalar.type() != Scalar.Kind.STRING) {
-        notes.add(path + " may be null");
-      }
+    void describe(String path, Facts facts, Map<Shape, String> open) {
+      scalar.describe(path, !primitive && scalar.type() != Scalar.Kind.STRING, facts);
     }
   }
 
@@ -104,8 +101,8 @@ public final class ValueShapes {
     }
 
     @Override
-    void describe(String path, Collection<String> notes, Map<Shape, String> open) {
-      content.describeOnce(path + "?", notes, open);
+    void describe(String path, Facts facts, Map<Shape, String> open) {
+      content.describeOnce(path + "?", facts, open);
     }
   }
 
@@ -141,9 +138,9 @@ public final class ValueShapes {
     }
 
     @Override
-    void describe(String path, Collection<String> notes, Map<Shape, String> open) {
-      notes.add(path + " is a " + Containers.kind(declared));
-      element.describeOnce(path + "[]", notes, open);
+    void describe(String path, Facts facts, Map<Shape, String> open) {
+      facts.add(path, Containers.kind(declared));
+      element.describeOnce(path + "[]", facts, open);
     }
   }
 
@@ -174,8 +171,8 @@ public final class ValueShapes {
     }
 
     @Override
-    void describe(String path, Collection<String> notes, Map<Shape, String> open) {
-      list.describe(path, notes, open);
+    void describe(String path, Facts facts, Map<Shape, String> open) {
+      list.describe(path, facts, open);
     }
   }
 
@@ -227,9 +224,9 @@ public final class ValueShapes {
     }
 
     @Override
-    void describe(String path, Collection<String> notes, Map<Shape, String> open) {
-      key.describe(path + "[key]", notes);
-      content.describeOnce(path + "[value]", notes, open);
+    void describe(String path, Facts facts, Map<Shape, String> open) {
+      key.describe(path + "[key]", false, facts);
+      content.describeOnce(path + "[value]", facts, open);
     }
   }
 }

@@ -17,6 +17,7 @@ import cosmoskv.migration.Planner.Needs;
 import cosmoskv.schema.Schema;
 import cosmoskv.spi.DatabaseAdapter;
 import cosmoskv.spi.Op;
+import cosmoskv.spi.StorageLayout;
 import cosmoskv.spi.TableLayout;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,10 +30,6 @@ import java.util.stream.Stream;
 
 /** Makes a migration's moves on paper, and reads the rows that they would write to price them. */
 public final class DryRun {
-  /** Between what it costs to create a small item and to replace one, which is twice that. */
-  private static final double UNITS_PER_ITEM = 9.5;
-
-  private static final double UNITS_PER_KILOBYTE = 0.6;
 
   /** One sweep of one table, and what it would write. */
   private static final class Tally {
@@ -65,6 +62,12 @@ public final class DryRun {
     }
     count(job, catalog, tallies);
     List<String> steps = new ArrayList<>();
+    if (catalog.isOutdated()) {
+      steps.add(
+          "Move the settings to format "
+              + StorageLayout.FORMAT
+              + ", which earlier releases of this library cannot open");
+    }
     Duration waiting = Duration.ZERO;
     for (Move move : moves) {
       String schema = "Schema '" + move.after().schema().id() + "': ";
@@ -73,6 +76,11 @@ public final class DryRun {
         steps.add(schema + "wait " + job.patience().toSeconds() + " s for running processes");
       }
       sweeps.getOrDefault(move, List.of()).forEach(tally -> steps.add(schema + describe(tally)));
+      if (move.needs() == Needs.SWEEP) {
+        requireNonNull(move.before())
+            .behind()
+            .forEach(each -> steps.add(schema + "bring the rows of " + each + " in line"));
+      }
       move.steps().forEach(step -> steps.add(schema + step));
     }
     Fit.Size size = tallies.stream().map(each -> each.size).reduce(Fit.Size.ZERO, Fit.Size::plus);
@@ -80,7 +88,7 @@ public final class DryRun {
         steps,
         tallies.stream().mapToLong(each -> each.rows).sum(),
         size.operations(),
-        size.operations() * UNITS_PER_ITEM + size.bytes() / 1024.0 * UNITS_PER_KILOBYTE,
+        job.root().limits().sizing().requestUnitsOf(size),
         waiting);
   }
 
@@ -124,7 +132,7 @@ public final class DryRun {
           row = op.get().outcome(first.version().stamp());
         }
       } catch (DatabaseException e) {
-        if (e.reason() != Reason.TOO_LARGE && e.reason() != Reason.INVALID_VALUE) {
+        if (!BulkWriter.isOfRow(e)) {
           throw e;
         }
         throw new DatabaseException(

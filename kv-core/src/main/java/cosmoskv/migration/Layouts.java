@@ -27,16 +27,11 @@ public final class Layouts {
   /** The layout with only its ready indexes, as if it had been created so at this revision. */
   public static TableLayout startingAt(int revision, TableLayout layout) {
     List<IndexLayout> indexes =
-        current(layout).stream()
+        layout.current().stream()
             .filter(IndexLayout::ready)
             .map(each -> life(each.index(), each.storage(), each.slot(), revision, true))
             .toList();
     return new TableLayout(layout.table(), revision, indexes, layout.mayExpire());
-  }
-
-  /** The indexes that writers keep up. */
-  static List<IndexLayout> current(TableLayout layout) {
-    return layout.indexes().stream().filter(index -> index.covers(layout.revision())).toList();
   }
 
   /** Whether this life of an index is the one that the definition asks for. */
@@ -87,16 +82,10 @@ public final class Layouts {
     boolean inline = storage == Storage.INLINE;
     int most = inline ? Table.MAX_INLINE : Table.MAX_ENTRIES;
     if (taken.size() >= most) {
-      throw new DatabaseException(
-              Reason.MIGRATION_REFUSED,
-              "Table '"
-                  + table.name()
-                  + "' has no room to build index '"
-                  + index.name()
-                  + "' while the present version's indexes still serve: at most "
-                  + most
-                  + (inline ? " can be inline" : " can be copied")
-                  + ". Drop or move one in a version of its own first")
+      String fault =
+          "Table '%s' has no room to build index '%s' while the present version's indexes still serve: at most %s can be %s. Drop or move one in a version of its own first"
+              .formatted(table.name(), index.name(), most, inline ? "inline" : "copied");
+      throw new DatabaseException(Reason.MIGRATION_REFUSED, fault)
           .inTable(table.name())
           .inIndex(index.name());
     }
@@ -171,7 +160,7 @@ public final class Layouts {
     return wanted.indexes().stream()
         .filter(
             index ->
-                current(layout).stream()
+                layout.current().stream()
                     .noneMatch(life -> life.name().equals(index.name()) && declares(wanted, life)))
         .toList();
   }
@@ -183,7 +172,7 @@ public final class Layouts {
             .columns(columns.toArray(Column[]::new))
             .key(table.key().toArray(String[]::new))
             .indexes(table.indexes().toArray(Index[]::new))
-            .notes(table.notes());
+            .history(table.history());
     table.retention().ifPresent(kept -> copy.retention(kept.column(), kept.duration()));
     return copy.build();
   }

@@ -40,8 +40,10 @@ public final class Migration {
     List<Move> moves = Planner.rehearse(start(job, schemas), schemas, options);
     job.prepare(moves.stream().flatMap(move -> move.after().tables().stream()).distinct().toList());
     var migration = new Migration(job, start(job, schemas));
-    while (migration.catalog.engine() == null && schemas.isEmpty()) {
-      job.store(Catalog.EMPTY.store(List.of()));
+    while (migration.catalog.engine() == null
+        ? schemas.isEmpty()
+        : migration.catalog.isOutdated()) {
+      job.store(migration.catalog.upgrade());
       migration.catalog = start(job, schemas);
     }
     schemas.forEach(schema -> migration.reach(schema, options));
@@ -54,12 +56,9 @@ public final class Migration {
       boolean ours = before != null && wanted.equals(before.work().target());
       if (building && !ours && requireNonNull(before).schema().version() < wanted.version()) {
         // To begin again could undo the other's work in turn, without end.
+        String fault = "Another migration has rolled back this one of schema '%s' to version %s";
         throw new DatabaseException(
-                Reason.MIGRATION_REFUSED,
-                "Another migration has rolled back this one of schema '"
-                    + wanted.id()
-                    + "' to version "
-                    + wanted.version())
+                Reason.MIGRATION_REFUSED, fault.formatted(wanted.id(), wanted.version()))
             .inSetting(Catalog.setting(wanted.id()));
       }
       building = ours;
@@ -95,12 +94,7 @@ public final class Migration {
       }
       return;
     }
-    if (wanted.equals(before.schema())) {
-      wanted.tables().stream()
-          .filter(table -> before.work().rewrite().containsKey(table.name()))
-          .flatMap(table -> table.afterRewrite().stream())
-          .forEach(step -> job.inEachPartition(wanted, step));
-    }
+
     commit(move);
     sweep.end();
   }

@@ -6,12 +6,14 @@ import cosmoskv.admin.MigrationOptions;
 import cosmoskv.catalog.Catalog;
 import cosmoskv.catalog.StoredSchema;
 import cosmoskv.catalog.StoredSchema.Work;
+import cosmoskv.schema.Definition;
+import cosmoskv.schema.Index;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.SchemaChange;
 import cosmoskv.schema.SchemaDiff;
 import cosmoskv.schema.Table;
-import cosmoskv.schema.Upgrade;
 import cosmoskv.spi.TableLayout;
+import cosmoskv.values.RowErrors;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -104,19 +106,9 @@ public final class Planner {
       if (!owner.equals(id)
           && Stream.concat(other.tables().stream(), other.work().erase().stream())
               .anyMatch(layout -> layout.name().equals(table))) {
-        throw new DatabaseException(
-                Reason.INVALID_SCHEMA,
-                "Schemas '"
-                    + owner
-                    + "' and '"
-                    + id
-                    + "' both have a table '"
-                    + table
-                    + "'"
-                    + (other.schema().table(table).isPresent()
-                        ? ""
-                        : "; finish the migration of '" + owner + "' first, which removes it"))
-            .inTable(table);
+        String advice = "; finish the migration of '" + owner + "' first, which removes it";
+        throw RowErrors.shared(
+            table, owner, id, other.schema().table(table).isPresent() ? "" : advice);
       }
     }
   }
@@ -124,11 +116,13 @@ public final class Planner {
   private @Nullable Move choose() {
     StoredSchema stored = all.get(wanted.id());
     if (stored == null) {
+      requireLayers(wanted.definitions());
       List<TableLayout> tables = wanted.tables().stream().map(this::create).toList();
       List<String> steps = new ArrayList<>(List.of("create version " + wanted.version()));
       tables.forEach(table -> steps.add("add table '" + table.name() + "'"));
-      return new Move(
-          null, Needs.NOTHING, new StoredSchema(wanted, tables, 1, Work.NONE, Map.of()), steps);
+      wanted.definitions().forEach(definition -> steps.add("add " + definition));
+      var first = new StoredSchema(wanted, tables, List.of(), 1, Work.NONE, Map.of());
+      return new Move(null, Needs.NOTHING, first, steps);
     }
     boolean newer = wanted.version() > stored.schema().version();
     Optional<String> objection = newer ? Optional.empty() : stored.objectionTo(wanted);
@@ -137,6 +131,11 @@ public final class Planner {
     } else if (wanted.version() < stored.schema().version()) {
       return null;
     }
+    requireLayers(stored.behind());
+    requireLayers(
+        wanted.definitions().stream()
+            .filter(each -> !stored.schema().definitions().contains(each))
+            .toList());
     List<SchemaChange> changes = SchemaDiff.between(stored.schema(), wanted).changes();
     requireAllowed(changes);
     Schema target = stored.work().target();
@@ -203,37 +202,24 @@ public final class Planner {
     steps.add("put version " + wanted.version() + " in force, in place of " + previous);
     for (SchemaChange change : changes) {
       boolean unique =
-          change.part() != null
-              && change.kind() != SchemaChange.Kind.COLUMN_DROPPED
-              && stored
-                  .schema()
-                  .table(change.table())
-                  .flatMap(table -> table.index(String.valueOf(change.part())))
-                  .filter(old -> old.unique())
-                  .isPresent();
-      steps.add(
           switch (change.kind()) {
             case INDEX_DROPPED, INDEX_REDEFINED, KEY_INDEX_ADDED ->
-                change
-                    + (unique
-                        ? ": the old one goes at once, as it would refuse the new code's writes, so"
-                            + " code of version "
-                            + previous
-                            + " can no longer read by it"
-                        : "");
-            default -> change.toString();
-          });
+                stored
+                    .schema()
+                    .table(change.table())
+                    .flatMap(table -> table.index(String.valueOf(change.part())))
+                    .filter(Index::unique)
+                    .isPresent();
+            default -> false;
+          };
+      String gone =
+          "%s: the old one goes at once, as it would refuse the new code's writes, so code of version %s can no longer read by it";
+      steps.add(unique ? gone.formatted(change, previous) : change.toString());
     }
     if (!options.finish()) {
-      Transitions.kept(after)
-          .forEach(
-              kept ->
-                  steps.add(
-                      "keep "
-                          + kept
-                          + " for code of version "
-                          + previous
-                          + ", until the next version or a finishing migration"));
+      String keep =
+          "keep %s for code of version %s, until the next version or a finishing migration";
+      Transitions.kept(after).forEach(kept -> steps.add(keep.formatted(kept, previous)));
     }
     return move(stored, needs, after, steps);
   }
@@ -241,6 +227,13 @@ public final class Planner {
   private TableLayout create(Table table) {
     requireFree(all.values(), wanted.id(), table.name());
     return Layouts.startingAt(firstRevision(all.values(), table.name()), TableLayout.of(table));
+  }
+
+  private void requireLayers(List<Definition> definitions) {
+    for (Definition definition : definitions) {
+      String fault = definition + " needs its layer, which is not on the class path";
+      definition.layer().orElseThrow(() -> refusal(fault)).check(definition);
+    }
   }
 
   private void requireAllowed(List<SchemaChange> changes) {
@@ -269,26 +262,20 @@ public final class Planner {
   private boolean needsAbsentCode(SchemaChange change) {
     return (change.impact() == SchemaChange.Impact.NEEDS_BACKFILL
             || change.kind() == SchemaChange.Kind.RETENTION_SHORTENED
-            || change.kind() == SchemaChange.Kind.NOTES_ADDED)
+            || change.kind() == SchemaChange.Kind.HISTORY_ADDED)
         && lacksSteps(change.table());
   }
 
   private boolean lacksSteps(String name) {
     return wanted
         .table(name)
-        .filter(table -> table.notes().contains(Upgrade.NOTE) && table.upgrade().isEmpty())
+        .filter(table -> table.hasEvolved() && table.upgrade().isEmpty())
         .isPresent();
   }
 
   private DatabaseException refusal(String fault) {
-    return new DatabaseException(
-            Reason.MIGRATION_REFUSED,
-            "Cannot migrate schema '"
-                + wanted.id()
-                + "' to version "
-                + wanted.version()
-                + ": "
-                + fault)
+    String start = "Cannot migrate schema '" + wanted.id() + "' to version " + wanted.version();
+    return new DatabaseException(Reason.MIGRATION_REFUSED, start + ": " + fault)
         .inSetting(Catalog.setting(wanted.id()));
   }
 
@@ -298,11 +285,10 @@ public final class Planner {
 
   private static Move move(
       StoredSchema before, Needs needs, StoredSchema after, List<String> steps) {
-    return new Move(
-        before,
-        needs,
+    long generation = before.generation() + 1;
+    var next =
         new StoredSchema(
-            after.schema(), after.tables(), before.generation() + 1, after.work(), after.graves()),
-        steps);
+            after.schema(), after.tables(), after.kept(), generation, after.work(), after.graves());
+    return new Move(before, needs, next, steps);
   }
 }

@@ -7,11 +7,14 @@ import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.StoredRow;
 import cosmoskv.admin.Progress.Stage;
-import cosmoskv.bulk.BulkWriter;
-import cosmoskv.bulk.BulkWriter.Rejection;
+import cosmoskv.catalog.Catalog;
 import cosmoskv.catalog.StoredSchema;
 import cosmoskv.job.Cursor;
 import cosmoskv.job.Job;
+import cosmoskv.job.Rewriter;
+import cosmoskv.job.Rewriter.Rejection;
+import cosmoskv.schema.Definition;
+import cosmoskv.schema.DefinitionKind;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
 import cosmoskv.schema.Upgrade;
@@ -42,7 +45,7 @@ final class Sweep {
   private static final int MAX_REJECTIONS = 20;
 
   /** One table to go through. */
-  record Task(Stage stage, TableLayout table, BulkWriter.Rule rule) {}
+  record Task(Stage stage, TableLayout table, Rewriter.Rule rule) {}
 
   /** Some rows cannot be brought to the new layout. */
   static final class Impossible extends RuntimeException {
@@ -106,7 +109,7 @@ final class Sweep {
    */
   private static Optional<Op> rewrite(TableLayout table, int floor, StoredRow row, Row upgrade) {
     boolean needed =
-        Layouts.current(table).stream().anyMatch(life -> !life.ready())
+        table.current().stream().anyMatch(life -> !life.ready())
             || table
                 .table()
                 .retention()
@@ -115,7 +118,7 @@ final class Sweep {
                 .isPresent();
     Row changes = needed ? upgrade : Row.of();
     return row.revision() < floor || hasOtherIndexes(table, row) || !changes.asMap().isEmpty()
-        ? Optional.of(BulkWriter.rewrite(table, row, changes))
+        ? Optional.of(Rewriter.rewrite(table, row, changes))
         : Optional.empty();
   }
 
@@ -157,6 +160,10 @@ final class Sweep {
         throw impossible(task.table(), "");
       }
     }
+    for (Definition definition : stored.behind()) {
+      DefinitionKind layer = definition.layer().orElseThrow();
+      partitions.forEach(partition -> layer.catchUp(job.database(partition), definition));
+    }
   }
 
   /** Forgets the position, once the result is stored. */
@@ -172,7 +179,8 @@ final class Sweep {
         table,
         after,
         rows -> {
-          rejections.addAll(BulkWriter.change(job, partition, table, rows, task.rule()));
+          var rewriter = new Rewriter(job, partition, table, Catalog.EMPTY, task.rule());
+          rejections.addAll(rewriter.run(rows, true));
           if (rejections.size() >= MAX_REJECTIONS) {
             throw impossible(table, "\nThere may be more.");
           } else if (rejections.isEmpty()) {
@@ -192,7 +200,7 @@ final class Sweep {
     Auditor auditor = job.adapter(partition).auditor();
     for (IndexLayout life : table.indexes()) {
       boolean more = life.storage() == IndexLayout.Storage.COPIED && !life.covers(table.revision());
-      while (more && rejections.isEmpty()) {
+      while (more && auditor != null && rejections.isEmpty()) {
         more = job.step(call -> auditor.clear(call, table, life));
       }
     }
@@ -200,22 +208,16 @@ final class Sweep {
 
   private Impossible impossible(TableLayout table, String ending) {
     String index = rejections.get(0).index();
+    String rows =
+        rejections.stream()
+            .limit(MAX_REJECTIONS)
+            .map(Rejection::message)
+            .collect(Collectors.joining("\n"));
+    String fault =
+        "Cannot migrate schema '%s' to version %s, and version %s stays in force. Change these rows and migrate again:\n%s"
+            .formatted(wanted.id(), wanted.version(), stored.schema().version(), rows + ending);
+    Reason reason = index == null ? Reason.MIGRATION_REFUSED : Reason.UNIQUE_VIOLATION;
     return new Impossible(
-        new DatabaseException(
-                index == null ? Reason.MIGRATION_REFUSED : Reason.UNIQUE_VIOLATION,
-                "Cannot migrate schema '"
-                    + wanted.id()
-                    + "' to version "
-                    + wanted.version()
-                    + ", and version "
-                    + stored.schema().version()
-                    + " stays in force. Change these rows and migrate again:\n"
-                    + rejections.stream()
-                        .limit(MAX_REJECTIONS)
-                        .map(Rejection::message)
-                        .collect(Collectors.joining("\n"))
-                    + ending)
-            .inTable(table.name())
-            .inIndex(index));
+        new DatabaseException(reason, fault).inTable(table.name()).inIndex(index));
   }
 }

@@ -3,8 +3,10 @@ package cosmoskv.migration;
 import cosmoskv.catalog.StoredSchema;
 import cosmoskv.catalog.StoredSchema.Work;
 import cosmoskv.schema.Column;
+import cosmoskv.schema.Definition;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Schema;
+import cosmoskv.schema.SchemaChange;
 import cosmoskv.schema.Table;
 import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.TableLayout;
@@ -12,10 +14,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** The changes that a migration makes to a stored schema, each noting the work that it leaves. */
 public final class Transitions {
@@ -34,7 +37,7 @@ public final class Transitions {
     upgraded.forEach(table -> rewrite.putIfAbsent(table.name(), 0));
     return next.equals(stored) && upgraded.isEmpty()
         ? stored
-        : with(next, next.tables(), new Work(wanted, rewrite, work.erase(), work.scrub()));
+        : next.with(next.tables(), work.with(wanted, rewrite));
   }
 
   private static boolean hasNewSteps(StoredSchema stored, Table wanted) {
@@ -48,7 +51,8 @@ public final class Transitions {
 
   /** Gives up the indexes that were being built, and the columns that came with them. */
   public static StoredSchema rollBack(StoredSchema stored) {
-    return withTarget(narrow(retire(stored)), null);
+    StoredSchema next = narrow(retire(stored));
+    return next.with(next.tables(), next.work().with(null, next.work().rewrite()));
   }
 
   /**
@@ -58,13 +62,27 @@ public final class Transitions {
    */
   static StoredSchema adopt(
       StoredSchema stored, Schema wanted, Function<Table, TableLayout> create) {
-    StoredSchema next = withTarget(eachTable(stored, wanted, Layouts::adopt), null);
+    StoredSchema next = eachTable(stored, wanted, Layouts::adopt);
     List<TableLayout> tables = new ArrayList<>(next.tables());
     wanted.tables().stream()
         .filter(table -> stored.table(table.name()).isEmpty())
         .map(create)
         .forEach(tables::add);
-    return new StoredSchema(wanted, tables, next.generation(), next.work(), next.graves());
+    Work work = next.work();
+    List<Definition> kept = new ArrayList<>();
+    Set<String> behind = new TreeSet<>(work.behind());
+    for (Definition old : stored.schema().definitions()) {
+      Definition now = wanted.definition(old.id()).orElse(null);
+      if (now == null || !old.runsOn(now)) {
+        kept.add(old);
+      }
+      if (old.changesTo(now).stream()
+          .anyMatch(change -> change.impact() == SchemaChange.Impact.NEEDS_BACKFILL)) {
+        behind.add(old.id());
+      }
+    }
+    var left = new Work(null, work.rewrite(), work.erase(), work.scrub(), behind);
+    return new StoredSchema(wanted, tables, kept, next.generation(), left, next.graves());
   }
 
   /** Drains the indexes that are kept for the previous version, unless the next wants them back. */
@@ -98,7 +116,7 @@ public final class Transitions {
     return eachTable(stored, stored.schema(), (layout, declared) -> Layouts.retire(layout));
   }
 
-  /** Drops the columns and tables that the version in force does not name. */
+  /** Drops the columns, tables and definitions that the version in force does not name. */
   static StoredSchema narrow(StoredSchema stored) {
     StoredSchema next = eachTable(stored, stored.schema(), Layouts::narrow);
     List<TableLayout> tables = new ArrayList<>();
@@ -115,13 +133,14 @@ public final class Transitions {
         rewrite.remove(table.name());
       }
     }
-    var work = new Work(next.work().target(), rewrite, erase, next.work().scrub());
-    return new StoredSchema(next.schema(), tables, next.generation(), work, graves);
+    Work was = next.work();
+    var work = new Work(was.target(), rewrite, erase, was.scrub(), was.behind());
+    return new StoredSchema(next.schema(), tables, List.of(), next.generation(), work, graves);
   }
 
   /** The schema once a sweep has done all its work. */
   static StoredSchema swept(StoredSchema stored) {
-    return with(stored, stored.tables(), Work.NONE);
+    return stored.with(stored.tables(), Work.NONE);
   }
 
   /** What is kept for the previous version's code, in words. */
@@ -138,10 +157,11 @@ public final class Transitions {
         Layouts.beyond(declared, layout)
             .forEach(column -> kept.add("column '" + column.name() + "' of " + table));
       }
-      Layouts.current(layout).stream()
+      layout.current().stream()
           .filter(life -> life.ready() && !Layouts.declares(declared, life))
           .forEach(life -> kept.add("index '" + life.name() + "' of " + table));
     }
+    stored.kept().forEach(definition -> kept.add("the earlier definition of " + definition));
     return kept;
   }
 
@@ -149,7 +169,7 @@ public final class Transitions {
   public static List<String> unread(StoredSchema stored) {
     List<String> unread = new ArrayList<>();
     for (TableLayout layout : stored.tables()) {
-      for (IndexLayout life : Layouts.current(layout)) {
+      for (IndexLayout life : layout.current()) {
         if (!life.ready()) {
           unread.add(
               (life.index().unique() ? "unique " : life.slot() >= 0 ? "inline " : "")
@@ -183,17 +203,7 @@ public final class Transitions {
         rewrite.putIfAbsent(after.name(), 0);
       }
     }
-    return with(
-        stored, tables, new Work(stored.work().target(), rewrite, stored.work().erase(), scrub));
-  }
-
-  private static StoredSchema withTarget(StoredSchema stored, @Nullable Schema target) {
-    Work work = stored.work();
-    return with(
-        stored, stored.tables(), new Work(target, work.rewrite(), work.erase(), work.scrub()));
-  }
-
-  private static StoredSchema with(StoredSchema stored, List<TableLayout> tables, Work work) {
-    return new StoredSchema(stored.schema(), tables, stored.generation(), work, stored.graves());
+    Work was = stored.work();
+    return stored.with(tables, new Work(was.target(), rewrite, was.erase(), scrub, was.behind()));
   }
 }

@@ -1,7 +1,6 @@
 package cosmoskv.operations;
 
-import cosmoskv.DatabaseException;
-import cosmoskv.DatabaseException.Reason;
+import com.google.common.collect.Maps;
 import cosmoskv.admin.Progress.Stage;
 import cosmoskv.admin.Status;
 import cosmoskv.catalog.Catalog;
@@ -10,9 +9,10 @@ import cosmoskv.job.Job;
 import cosmoskv.migration.Transitions;
 import cosmoskv.schema.Schema;
 import cosmoskv.spi.TableLayout;
+import cosmoskv.values.RowErrors;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.Map;
 
 /** Reads how a database stands, and changes nothing. */
 public final class Overview {
@@ -56,28 +56,18 @@ public final class Overview {
       steps.add("try the rows against version " + target.version());
     }
     stored.work().erase().forEach(table -> steps.add("remove table '" + table.name() + "'"));
+    stored.behind().forEach(each -> steps.add("bring the rows of " + each + " in line"));
     return steps;
   }
 
   public static long count(Job job, String name) {
-    List<TableLayout> tables = job.catalog().tables();
-    TableLayout table =
-        tables.stream()
-            .filter(each -> each.name().equals(name))
-            .findAny()
-            .orElseThrow(
-                () ->
-                    new DatabaseException(
-                            Reason.UNKNOWN_TABLE,
-                            "There is no table '"
-                                + name
-                                + "'; the tables are "
-                                + tables.stream().map(TableLayout::name).sorted().toList())
-                        .inTable(name));
-    var count = new AtomicLong();
-    for (String partition : job.partitions()) {
-      job.walk(Stage.COUNTING, partition, table, null, rows -> count.addAndGet(rows.size()));
+    Map<String, TableLayout> tables = Maps.uniqueIndex(job.catalog().tables(), TableLayout::name);
+    TableLayout table = tables.get(name);
+    if (table == null) {
+      throw RowErrors.unknown(name, tables.keySet());
     }
-    return count.get();
+    return job.partitions().stream()
+        .mapToLong(partition -> job.walk(Stage.COUNTING, partition, table, null, rows -> {}))
+        .sum();
   }
 }

@@ -86,4 +86,13 @@ public final class Retries {
     Thread.currentThread().interrupt();
     return new DatabaseException(Reason.INTERRUPTED, "The thread was interrupted");
   }
+
+  /** Waits, whatever the deadline. */
+  public void sleep(Duration time) {
+    try {
+      environment.sleep(time);
+    } catch (InterruptedException e) {
+      throw interrupted();
+    }
+  }
 }

@@ -21,11 +21,13 @@ import org.jspecify.annotations.Nullable;
  * @param id names the schema in the database
  * @param version 1 or more, raised with every change
  * @param tables the tables
+ * @param definitions what layers define, such as totals
  */
-public record Schema(String id, int version, List<Table> tables) {
+public record Schema(String id, int version, List<Table> tables, List<Definition> definitions) {
   /** Refuses a bad id or version, and tables that share a name. */
   public Schema {
     tables = List.copyOf(tables);
+    definitions = List.copyOf(definitions);
     require(TableRules.isName(id), id, "its id " + TableRules.NAME_RULE);
     require(!id.equals("engine"), id, "that id is reserved");
     require(version > 0, id, "its version must be 1 or more");
@@ -35,6 +37,12 @@ public record Schema(String id, int version, List<Table> tables) {
       require(names.add(name), id, "table '" + name + "' is given twice");
       require(!name.startsWith("_"), id, "table '" + name + "' starts with _, which is reserved");
     }
+    definitions.forEach(each -> require(names.add(each.id()), id, each + " is given twice"));
+  }
+
+  /** A schema without definitions. */
+  public Schema(String id, int version, List<Table> tables) {
+    this(id, version, tables, List.of());
   }
 
   /** A schema of tables and entities. */
@@ -72,13 +80,19 @@ public record Schema(String id, int version, List<Table> tables) {
     return tables.stream().filter(table -> table.name().equals(name)).findFirst();
   }
 
-  /** Equal schemas have the same tables, columns and indexes, in any order. */
+  /** The definition with this {@link Definition#id()}. */
+  public Optional<Definition> definition(String definitionId) {
+    return definitions.stream().filter(each -> each.id().equals(definitionId)).findFirst();
+  }
+
+  /** Equal schemas have the same tables, columns, indexes and definitions, in any order. */
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Schema that
         && id.equals(that.id)
         && version == that.version
-        && Set.copyOf(tables).equals(Set.copyOf(that.tables));
+        && Set.copyOf(tables).equals(Set.copyOf(that.tables))
+        && Set.copyOf(definitions).equals(Set.copyOf(that.definitions));
   }
 
   @Override

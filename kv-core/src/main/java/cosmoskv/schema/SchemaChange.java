@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * One difference between two versions of a schema.
  *
  * @param kind what changed
- * @param table the table
+ * @param table the table, or a {@link Definition#id()}
  * @param part the column or index, or null for a change to the table as a whole
  * @param description the change in words, such as {@code add index 'byName' to table 'places'}
  */
@@ -48,10 +48,16 @@ public record SchemaChange(Kind kind, String table, @Nullable String part, Strin
     INDEX_DROPPED,
     /** An index or a retention on a new column, whose values only the new code can derive. */
     TOO_EARLY,
-    /** The table has more notes: for an entity, a new version, enum constant or variant. */
-    NOTES_ADDED,
-    /** A note is gone: for an entity, a version was edited or removed. */
-    NOTES_REMOVED,
+    /** An entity has a new version, enum constant, variant or Optional component. */
+    HISTORY_ADDED,
+    /** A version of an entity was edited or removed. */
+    HISTORY_EDITED,
+    /** A definition is new, or has gained a part. */
+    DEFINITION_ADDED,
+    /** A definition is gone, or has lost a part. */
+    DEFINITION_DROPPED,
+    /** A definition has changed so that its stored rows would not suit it. */
+    DEFINITION_EDITED,
     /** Rows live longer, or for ever. */
     RETENTION_LENGTHENED,
     /** Rows may expire sooner: the retention is new, shorter, or dated by another column. */
@@ -66,7 +72,8 @@ public record SchemaChange(Kind kind, String table, @Nullable String part, Strin
           COLUMN_LOOSENED,
           KEY_INDEX_ADDED,
           INDEX_DROPPED,
-          NOTES_ADDED ->
+          HISTORY_ADDED,
+          DEFINITION_ADDED ->
           Impact.SAFE;
       case INDEX_ADDED, INDEX_REDEFINED, INDEX_MOVED, RETENTION_LENGTHENED -> Impact.NEEDS_BACKFILL;
       case TABLE_DROPPED,
@@ -76,7 +83,9 @@ public record SchemaChange(Kind kind, String table, @Nullable String part, Strin
           COLUMN_TIGHTENED,
           COLUMN_RETYPED,
           TOO_EARLY,
-          NOTES_REMOVED,
+          HISTORY_EDITED,
+          DEFINITION_DROPPED,
+          DEFINITION_EDITED,
           RETENTION_SHORTENED ->
           Impact.BREAKING;
     };
@@ -88,8 +97,8 @@ public record SchemaChange(Kind kind, String table, @Nullable String part, Strin
    */
   public @Nullable String loss() {
     return switch (kind) {
-      case TABLE_DROPPED -> table;
-      case COLUMN_DROPPED -> table + "." + part;
+      case TABLE_DROPPED, COLUMN_DROPPED, DEFINITION_DROPPED ->
+          part == null ? table : table + "." + part;
       case RETENTION_SHORTENED -> table + ":retention";
       default -> null;
     };

@@ -4,9 +4,7 @@ import cosmoskv.schema.SchemaChange.Impact;
 import cosmoskv.schema.SchemaChange.Kind;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +34,14 @@ public record SchemaDiff(List<SchemaChange> changes) {
         new Collector(table.name(), changes).add(Kind.TABLE_DROPPED, null, "drop");
       }
     }
+    for (Definition definition : after.definitions()) {
+      if (before.definition(definition.id()).isEmpty()) {
+        changes.add(definition.change(Kind.DEFINITION_ADDED, null, "add"));
+      }
+    }
+    for (Definition definition : before.definitions()) {
+      changes.addAll(definition.changesTo(after.definition(definition.id()).orElse(null)));
+    }
     return new SchemaDiff(changes);
   }
 
@@ -51,6 +57,23 @@ public record SchemaDiff(List<SchemaChange> changes) {
   private record Collector(String table, List<SchemaChange> changes) {
     void add(Kind kind, @Nullable String part, String action) {
       changes.add(new SchemaChange(kind, table, part, action + " table '" + table + "'"));
+    }
+
+    /** Names the first of the facts that the other side does not uphold. */
+    private void compare(Kind kind, List<Fact> facts, List<Fact> others) {
+      List<Fact> only =
+          facts.stream().filter(fact -> others.stream().noneMatch(fact::isKeptBy)).toList();
+      if (!only.isEmpty()) {
+        String first = only.get(0).toString();
+        String more = only.size() > 1 ? ", and " + (only.size() - 1) + " more," : "";
+        String edit =
+            others.stream()
+                .filter(only.get(0)::hasPlaceOf)
+                .findFirst()
+                .map(now -> "change " + first + " to " + now.content())
+                .orElse("remove " + first);
+        add(kind, null, (kind == Kind.HISTORY_ADDED ? "add " + first : edit) + more + " in");
+      }
     }
 
     /** Compares every part that {@link Table#equals} does. */
@@ -70,7 +93,7 @@ public record SchemaDiff(List<SchemaChange> changes) {
         }
       }
       for (Index index : after.indexes()) {
-        if (after.notes().contains(Upgrade.NOTE) && usesNewColumn(index, before)) {
+        if (after.hasEvolved() && usesNewColumn(index, before)) {
           add(Kind.TOO_EARLY, index.name(), "add " + named(index) + " on a new component to");
         } else {
           compare(before.index(index.name()).orElse(null), index, after.keyServes(index));
@@ -81,7 +104,7 @@ public record SchemaDiff(List<SchemaChange> changes) {
           add(Kind.INDEX_DROPPED, index.name(), "drop " + named(index) + " from");
         }
       }
-      if (after.notes().contains(Upgrade.NOTE)
+      if (after.hasEvolved()
           && after
               .retention()
               .filter(dated -> before.column(dated.column()).isEmpty())
@@ -90,22 +113,13 @@ public record SchemaDiff(List<SchemaChange> changes) {
       } else if (!before.retention().equals(after.retention())) {
         compare(before.retention().orElse(null), after.retention().orElse(null));
       }
-      compareNotes(after, before, Kind.NOTES_ADDED, "add %s to");
-      compareNotes(before, after, Kind.NOTES_REMOVED, "take back %s from");
+      compare(Kind.HISTORY_ADDED, after.history(), before.history());
+      compare(Kind.HISTORY_EDITED, before.history(), after.history());
     }
 
     private static boolean usesNewColumn(Index index, Table before) {
       return Stream.concat(index.eq().stream(), index.sort().stream())
           .anyMatch(name -> !name.equals(Index.STAMP) && before.column(name).isEmpty());
-    }
-
-    private void compareNotes(Table having, Table lacking, Kind kind, String action) {
-      Set<String> only = new LinkedHashSet<>(having.notes());
-      lacking.notes().forEach(only::remove);
-      if (!only.isEmpty()) {
-        String more = only.size() > 1 ? " and " + (only.size() - 1) + " more" : "";
-        add(kind, null, action.formatted("the note \"" + only.iterator().next() + "\"" + more));
-      }
     }
 
     private void compare(@Nullable Column before, Column after) {

@@ -7,16 +7,18 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Maps;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
-/** The JSON form of schemas, in schema files and in the settings rows. */
+/** The JSON form of schemas, in schema files and in the settings rows. Not API. */
 public final class SchemaJson {
   /** Refuses repeated fields, and anything after the document. */
   public static final JsonMapper MAPPER =
@@ -59,18 +61,46 @@ public final class SchemaJson {
 
   /** The schema in a JSON object. */
   public static Schema schema(JsonNode node) {
-    var fields = new Fields(node, "The schema", "id", "version", "tables");
+    var fields = new Fields(node, "The schema", "id", "version", "tables", "definitions");
     fields.any("tables");
-    return new Schema(
-        fields.text("id"),
-        (int) fields.whole("version", 1, Integer.MAX_VALUE),
-        fields.list("tables").stream().map(SchemaJson::table).toList());
+    String id = fields.text("id");
+    List<Table> tables = new ArrayList<>();
+    List<Definition> definitions =
+        new ArrayList<>(fields.list("definitions").stream().map(SchemaJson::definition).toList());
+    for (Table table : fields.list("tables").stream().map(SchemaJson::table).toList()) {
+      definitionIn(id, table).ifPresentOrElse(definitions::add, () -> tables.add(table));
+    }
+    return new Schema(id, (int) fields.whole("version", 1, Integer.MAX_VALUE), tables, definitions);
+  }
+
+  /** The definition that format 1 kept as this table, if it is one. */
+  public static Optional<Definition> definitionIn(String schemaId, Table table) {
+    return Format1.definition(schemaId, table);
+  }
+
+  /** The definition in a JSON object. */
+  public static Definition definition(JsonNode node) {
+    var fields = new Fields(node, "Definition", "kind", "name", "data");
+    return new Definition(fields.text("kind"), fields.text("name"), fields.any("data"));
+  }
+
+  private static Fact fact(JsonNode node, String place) {
+    var fields =
+        new Fields(node, place + ", history", "version", "path", "type", "names", "nullable");
+    int version = (int) fields.whole("version", 1, Integer.MAX_VALUE);
+    return new Fact(
+        version,
+        fields.text("path"),
+        fields.text("type"),
+        fields.texts("names"),
+        fields.flag("nullable"));
   }
 
   /** The table in a JSON object. */
   public static Table table(JsonNode node) {
     var fields =
-        new Fields(node, "Table", "name", "columns", "key", "indexes", "retention", "notes");
+        new Fields(
+            node, "Table", "name", "columns", "key", "indexes", "retention", "history", "notes");
     Table.Builder table =
         Table.builder(fields.text("name")).key(fields.texts("key").toArray(String[]::new));
     fields.list("columns").forEach(column -> table.columns(column(column, fields.place())));
@@ -81,7 +111,9 @@ public final class SchemaJson {
       table.retention(
           retention.text("column"), Duration.ofMillis(retention.whole("ms", 0, Long.MAX_VALUE)));
     }
-    return table.notes(fields.texts("notes")).build();
+    List<Fact> history = new ArrayList<>(Format1.history(fields.texts("notes")));
+    fields.list("history").forEach(fact -> history.add(fact(fact, fields.place())));
+    return table.history(history).build();
   }
 
   private static Column column(JsonNode node, String place) {
@@ -89,15 +121,14 @@ public final class SchemaJson {
         new Fields(
             node, place + ", column", "name", "type", "nullable", "multi", "counter", "maxLength");
     String type = fields.text("type");
+    ColumnType known =
+        Maps.uniqueIndex(List.of(ColumnType.values()), ColumnType::toString).get(type);
+    if (known == null) {
+      throw fields.fault("type \"" + type + "\" is not one of " + List.of(ColumnType.values()));
+    }
     return new Column(
         fields.text("name"),
-        Arrays.stream(ColumnType.values())
-            .filter(known -> known.toString().equals(type))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    fields.fault(
-                        "type \"" + type + "\" is not one of " + List.of(ColumnType.values()))),
+        known,
         fields.flag("nullable"),
         fields.flag("multi"),
         fields.flag("counter"),
@@ -121,8 +152,15 @@ public final class SchemaJson {
   public static ObjectNode write(Schema schema) {
     ObjectNode node =
         MAPPER.createObjectNode().put("id", schema.id()).put("version", schema.version());
-    node.putArray("tables").addAll(schema.tables().stream().map(SchemaJson::write).toList());
+    schema.tables().stream().map(SchemaJson::write).forEach(node.putArray("tables")::add);
+    schema.definitions().forEach(each -> node.withArrayProperty("definitions").add(write(each)));
     return node;
+  }
+
+  /** A definition as a JSON object. */
+  public static ObjectNode write(Definition definition) {
+    ObjectNode node = MAPPER.createObjectNode().put("kind", definition.kind());
+    return node.put("name", definition.name()).set("data", definition.data());
   }
 
   /** A table as a JSON object. */
@@ -138,8 +176,11 @@ public final class SchemaJson {
                 node.putObject("retention")
                     .put("column", r.column())
                     .put("ms", r.duration().toMillis()));
-    if (!table.notes().isEmpty()) {
-      table.notes().forEach(node.putArray("notes")::add);
+    for (Fact fact : table.history()) {
+      ObjectNode written = node.withArrayProperty("history").addObject();
+      written.put("version", fact.version()).put("path", fact.path()).put("type", fact.type());
+      fact.names().forEach(name -> written.withArrayProperty("names").add(name));
+      flag(written, "nullable", fact.nullable());
     }
     return node;
   }

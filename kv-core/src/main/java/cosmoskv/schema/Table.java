@@ -1,13 +1,11 @@
 package cosmoskv.schema;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import cosmoskv.Database;
 import cosmoskv.DatabaseException;
 import cosmoskv.Key;
 import cosmoskv.Row;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +13,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +33,8 @@ public final class Table implements TableSource {
   private final List<String> key;
   private final List<Index> indexes;
   private final @Nullable Retention retention;
-  private final List<String> notes;
+  private final List<Fact> history;
   private final @Nullable Upgrade upgrade;
-  private final @Nullable Consumer<Database> afterRewrite;
 
   private Table(Builder builder) {
     name = builder.name;
@@ -46,9 +42,9 @@ public final class Table implements TableSource {
     key = builder.key;
     indexes = List.copyOf(builder.indexes);
     retention = builder.retention;
-    notes = builder.notes;
+    history = builder.history;
     upgrade = builder.upgrade;
-    afterRewrite = builder.afterRewrite;
+
     columns.forEach(column -> byName.put(column.name(), column));
   }
 
@@ -92,12 +88,14 @@ public final class Table implements TableSource {
     return Optional.ofNullable(retention);
   }
 
-  /**
-   * Statements about what the stored values mean, such as an entity's versions. They are stored
-   * with the table. A later definition may add to them, and taking one away is a breaking change.
-   */
-  public List<String> notes() {
-    return notes;
+  /** What an entity's rows rely on, in each of its versions. It may grow, but never be edited. */
+  public List<Fact> history() {
+    return history;
+  }
+
+  /** Whether rows may be of earlier versions, which only the application's code can upgrade. */
+  public boolean hasEvolved() {
+    return history.stream().anyMatch(fact -> fact.version() > 1);
   }
 
   /**
@@ -106,15 +104,6 @@ public final class Table implements TableSource {
    */
   public Optional<Upgrade> upgrade() {
     return Optional.ofNullable(upgrade);
-  }
-
-  /**
-   * What a migration does in each partition once it has rewritten this table for the version in
-   * force, for data that is kept elsewhere but follows this definition. It may run twice, and lives
-   * only in code.
-   */
-  public Optional<Consumer<Database>> afterRewrite() {
-    return Optional.ofNullable(afterRewrite);
   }
 
   /** The primary key of a row of this table. */
@@ -155,7 +144,7 @@ public final class Table implements TableSource {
         && key.equals(that.key)
         && Set.copyOf(indexes).equals(Set.copyOf(that.indexes))
         && Objects.equals(retention, that.retention)
-        && Set.copyOf(notes).equals(Set.copyOf(that.notes));
+        && Set.copyOf(history).equals(Set.copyOf(that.history));
   }
 
   @Override
@@ -175,9 +164,8 @@ public final class Table implements TableSource {
     private final List<Index> indexes = new ArrayList<>();
     private List<String> key = List.of();
     private @Nullable Retention retention;
-    private List<String> notes = List.of();
+    private List<Fact> history = List.of();
     private @Nullable Upgrade upgrade;
-    private @Nullable Consumer<Database> afterRewrite;
 
     private Builder(String name) {
       this.name = name;
@@ -211,24 +199,17 @@ public final class Table implements TableSource {
       return this;
     }
 
-    /** Sets {@link Table#notes()}. */
+    /** Sets {@link Table#history()}. */
     @CanIgnoreReturnValue
-    public Builder notes(Collection<String> statements) {
-      notes = List.copyOf(statements);
+    public Builder history(List<Fact> facts) {
+      history = List.copyOf(facts);
       return this;
     }
 
-    /** Sets {@link Table#upgrade()}. The notes should then have {@link Upgrade#NOTE}. */
+    /** Sets {@link Table#upgrade()}. */
     @CanIgnoreReturnValue
     public Builder upgrade(Upgrade steps) {
       upgrade = steps;
-      return this;
-    }
-
-    /** Sets {@link Table#afterRewrite()}. */
-    @CanIgnoreReturnValue
-    public Builder afterRewrite(Consumer<Database> step) {
-      afterRewrite = step;
       return this;
     }
 

@@ -8,10 +8,6 @@ import cosmoskv.Row;
  * definition in force, because its code is still running and the migration may yet be rolled back.
  */
 public interface Upgrade {
-  /**
-   * The note of a table that has an upgrade, which tells a migration without the code to refuse.
-   */
-  String NOTE = "old rows are upgraded by the application's code";
 
   /** Whether this has steps that the definition in force lacks. */
   boolean isAheadOf(Table inForce);

@@ -66,9 +66,8 @@ public interface Auditor {
 
   /** An {@link Kind#OUTDATED} flaw for each complete index that the row's revision lacks. */
   static List<Flaw> outdated(TableLayout table, StoredRow row) {
-    return table.indexes().stream()
-        .filter(index -> index.ready() && index.covers(table.revision()))
-        .filter(index -> !index.covers(row.revision()))
+    return table.current().stream()
+        .filter(index -> index.ready() && !index.covers(row.revision()))
         .map(index -> new Flaw(Kind.OUTDATED, index.name(), row.key(), false))
         .toList();
   }

@@ -34,8 +34,9 @@ public interface DatabaseAdapter extends AutoCloseable {
   Optional<StoredRow> lookup(Call call, TableLayout table, IndexLayout index, Key values);
 
   /**
-   * Reads a range in order. Fewer rows than the limit means that the range has ended. It is no
-   * snapshot: a row that moves in the index meanwhile may be missed or repeated.
+   * Reads a range in order. Fewer rows than the limit means that the range has ended, unless they
+   * are {@linkplain Range#isHeavy heavy}. It is no snapshot: a row that moves in the index
+   * meanwhile may be missed or repeated.
    */
   List<StoredRow> query(Call call, TableLayout table, Range range);
 
@@ -88,11 +89,11 @@ public interface DatabaseAdapter extends AutoCloseable {
   @Nullable String purge(Call call, TableLayout table, @Nullable String from);
 
   /**
-   * What checks this partition's index entries. The default suits an adapter whose backend keeps
-   * them: it finds only rows of an outdated revision. A wrapper must pass the call on.
+   * What checks this partition's index entries. Null suits an adapter whose backend keeps them, so
+   * that only a row's revision can be wrong. A wrapper must pass the call on.
    */
-  default Auditor auditor() {
-    return new RevisionAuditor(this);
+  default @Nullable Auditor auditor() {
+    return null;
   }
 
   /** The bytes that this partition takes, where the backend tells it. */
@@ -115,6 +116,12 @@ public interface DatabaseAdapter extends AutoCloseable {
    * processes.
    */
   Duration schemaLease();
+
+  /** How long after it was sent a write may still be applied; zero where a fence rules that out. */
+  Duration writeHorizon();
+
+  /** What one request can hold. */
+  Limits limits();
 
   /**
    * Creates or repairs what the backend needs to hold these tables, and keeps all rows. Twice is

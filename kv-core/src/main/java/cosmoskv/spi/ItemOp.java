@@ -5,7 +5,10 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One step of a store's atomic write. Each sees what the steps before it did. */
+/**
+ * One step of a store's atomic write. Where a store {@linkplain Limits#repeatsItems() repeats
+ * items}, each sees what the steps before it did.
+ */
 public sealed interface ItemOp {
   /** The item. */
   ItemKey key();
@@ -53,8 +56,7 @@ public sealed interface ItemOp {
   }
 
   /**
-   * Removes an item; fails if it is missing or has another version. With a guard it takes the room
-   * of two operations.
+   * Removes an item; fails if it is missing or has another version.
    *
    * @param key the item
    * @param guard the version that it must have, or null for any
@@ -73,7 +75,7 @@ public sealed interface ItemOp {
   record Check(ItemKey key, Version guard, long expiresAt) implements ItemOp {}
 
   /**
-   * Changes nothing; fails if there is an item. It takes the room of two operations.
+   * Changes nothing; fails if there is an item.
    *
    * @param key the item
    */
@@ -85,15 +87,13 @@ public sealed interface ItemOp {
    * ±(2<sup>53</sup> − 1).
    *
    * @param key the item
-   * @param by the amounts, at most {@link #MAX_COUNTERS}, each within that range
+   * @param by the amounts, at most {@link Limits#countersPerAdd()}, each within that range
    * @param stamp the new stamp
    * @param revision the revision that the item must have
    * @param now the writer's time in epoch milliseconds
    */
   record Add(ItemKey key, Map<String, Long> by, String stamp, int revision, long now)
       implements ItemOp {
-    /** A Cosmos DB patch has ten steps, and the version takes two. */
-    public static final int MAX_COUNTERS = 8;
 
     /** The item after this op, or null if it fails; for stores that read and then write. */
     public @Nullable Item appliedTo(Item item) {

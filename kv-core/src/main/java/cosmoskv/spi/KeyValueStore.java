@@ -2,7 +2,6 @@ package cosmoskv.spi;
 
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
-import cosmoskv.Fit;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -38,16 +37,23 @@ public interface KeyValueStore extends AutoCloseable {
   /** Names the store in messages. It holds no secret. */
   String id();
 
-  /** Reads those of the items that exist, strongly consistent. There are 1 to 100 distinct keys. */
+  /**
+   * Reads those of the items that exist, strongly consistent. The keys are distinct, and from one
+   * to {@link Limits#keysPerRead()}.
+   */
   Map<ItemKey, Item> get(Call call, String partition, List<ItemKey> keys);
 
-  /** Reads the start of a range, up to its limit. A range of a slot may leave out the others. */
+  /**
+   * Reads the start of a range, up to its limit, and may stop at about {@link Range#MAX_BYTES}. It
+   * is strongly consistent: it shows every write that had committed when it began. A range of a
+   * slot may leave out the other slots.
+   */
   ItemPage scan(Call call, String partition, ItemRange range);
 
   /**
    * Applies the ops in order, all or none, isolated from other writes.
    *
-   * @param ops at least one, within {@link #limit()}
+   * @param ops at least one, within {@link #limits()}
    * @param fence a check of an item in the default partition, to be made inside the commit; always
    *     null unless {@link #schemaLease()} is zero
    * @throws DatabaseException {@link Reason#OUTCOME_UNKNOWN} if the write may have committed or may
@@ -72,10 +78,16 @@ public interface KeyValueStore extends AutoCloseable {
     return OptionalLong.empty();
   }
 
-  /** The room in one write. Cosmos DB's by default, so that local tests predict production. */
-  default Fit.Size limit() {
-    return Fit.Size.COSMOS_BATCH;
+  /** Whether a page of {@link #scan} is the state at one moment, so never half of a write. */
+  default boolean scansSnapshots() {
+    return false;
   }
+
+  /** What one request can hold. */
+  Limits limits();
+
+  /** See {@link DatabaseAdapter#writeHorizon()}. */
+  Duration writeHorizon();
 
   /** See {@link DatabaseAdapter#schemaLease()}. */
   Duration schemaLease();

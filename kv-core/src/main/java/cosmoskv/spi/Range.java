@@ -3,6 +3,10 @@ package cosmoskv.spi;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
+import cosmoskv.Row;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +29,12 @@ public record Range(
   /** The most rows in one answer. */
   public static final int MAX_LIMIT = 500;
 
+  /** The weight of rows at which an answer may stop short of its limit. */
+  public static final long MAX_BYTES = 4 << 20;
+
+  /** The limit that starts a walk through a table, when nothing is known of its rows. */
+  public static final int FIRST_LIMIT = 50;
+
   /**
    * One end of a range.
    *
@@ -44,6 +54,25 @@ public record Range(
   /** The first rows of a table, in key order. */
   public static Range all(int limit) {
     return new Range(null, Key.of(), null, null, false, limit);
+  }
+
+  /** Whether the rows weigh {@link #MAX_BYTES} or more. */
+  public static boolean isHeavy(List<? extends Row> rows) {
+    return rows.stream().mapToLong(row -> weightOf(row.asMap())).sum() >= MAX_BYTES;
+  }
+
+  /** The limit at which more rows like these would weigh {@link #MAX_BYTES} at most. */
+  public static int limitAfter(List<? extends Map<String, ? extends @Nullable Object>> rows) {
+    long largest = rows.stream().mapToLong(Range::weightOf).max().orElse(0);
+    return (int) Math.max(1, Math.min(MAX_LIMIT, MAX_BYTES / (largest + 1)));
+  }
+
+  /** About the bytes that a value, or a list or map of values, takes in memory. */
+  public static long weightOf(@Nullable Object value) {
+    if ((value instanceof Map<?, ?> map ? map.values() : value) instanceof Collection<?> values) {
+      return values.stream().mapToLong(Range::weightOf).sum();
+    }
+    return value == null || value instanceof Number ? 8 : value.toString().length();
   }
 
   /** Whether an entry with these values in all its ranking columns lies within the bounds. */
@@ -66,10 +95,5 @@ public record Range(
       return admits(upper, position, -1) ? new Range(index, eq, lower, past, true, limit) : this;
     }
     return admits(lower, position, 1) ? new Range(index, eq, past, upper, false, limit) : this;
-  }
-
-  /** This range with another limit. */
-  public Range withLimit(int rows) {
-    return new Range(index, eq, lower, upper, descending, rows);
   }
 }

@@ -10,13 +10,14 @@ public final class StorageLayout {
   /** The {@code layout} field of its value. */
   public static final String NAME = "cosmos-kv";
 
-  /** The {@code format} field of its value. */
-  public static final int FORMAT = 1;
+  /** The {@code format} field that this release writes. It reads the earlier ones too. */
+  public static final int FORMAT = 2;
 
   private StorageLayout() {}
 
-  /** Whether the setting's value names the layout that this release reads and writes. */
+  /** Whether the setting's value names a layout that this release reads. */
   public static boolean isNamedBy(JsonNode value) {
-    return value.path("layout").asText().equals(NAME) && value.path("format").asInt() == FORMAT;
+    int format = value.path("format").asInt();
+    return value.path("layout").asText().equals(NAME) && format >= 1 && format <= FORMAT;
   }
 }

@@ -41,6 +41,11 @@ public record TableLayout(Table table, int revision, List<IndexLayout> indexes, 
     return table.name();
   }
 
+  /** The indexes that writers keep up. */
+  public List<IndexLayout> current() {
+    return indexes.stream().filter(index -> index.covers(revision)).toList();
+  }
+
   /** The complete, current index that answers as {@code index} does. */
   public Optional<IndexLayout> serving(Index index) {
     return indexes.stream()

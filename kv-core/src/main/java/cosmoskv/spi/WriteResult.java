@@ -7,6 +7,13 @@ import org.jspecify.annotations.Nullable;
 
 /** How an atomic write ended. Only {@link Committed} changed anything. */
 public sealed interface WriteResult {
+  /** The position of the op that kept the write from committing; -1 if it committed. */
+  default int culprit() {
+    return this instanceof Failed failed
+        ? failed.op()
+        : this instanceof Retry retry ? retry.op() : -1;
+  }
+
   /**
    * Every op took effect.
    *

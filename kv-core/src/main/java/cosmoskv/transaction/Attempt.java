@@ -2,6 +2,7 @@ package cosmoskv.transaction;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import cosmoskv.Change;
 import cosmoskv.Database;
@@ -17,6 +18,7 @@ import cosmoskv.commit.HotRows;
 import cosmoskv.commit.Listeners;
 import cosmoskv.commit.Session;
 import cosmoskv.commit.Writes;
+import cosmoskv.layer.LayerHost;
 import cosmoskv.schema.Table;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.IndexLayout;
@@ -34,7 +36,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -42,17 +43,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a transaction's body: the rows that it read, and the writes that it holds back. */
-final class Attempt implements Transaction {
+final class Attempt implements Transaction, LayerHost.Attempt {
   private final Database database;
   private final Session session;
   private final Call call;
   private final HotRows.Turn turn;
   private final Map<RowId, Draft> drafts = new LinkedHashMap<>();
   private final Set<RowId> freeValues = new LinkedHashSet<>();
-  private final List<Runnable> beforeCommit = new ArrayList<>();
+
   private final List<Consumer<List<Change>>> afterCommit = new ArrayList<>();
-  private final List<Consumer<BooleanSupplier>> afterUnknown = new ArrayList<>();
-  private final Map<Class<?>, Object> attachments = new HashMap<>();
+  private final List<LayerHost.Participant> participants = new ArrayList<>();
+  private final Map<Class<?>, LayerHost.Participant> unprepared = new HashMap<>();
   private @Nullable RowId contradicted;
   private boolean finished;
 
@@ -119,8 +120,7 @@ final class Attempt implements Transaction {
     if (draft.read) {
       // It was read without this value, so it has changed in between.
       contradicted = draft.id;
-      throw new DatabaseException(
-          Reason.CONFLICT, "Table '" + table + "': a row changed during the transaction");
+      throw RowErrors.of(Reason.CONFLICT, table, "a row changed during the transaction");
     } else if (!draft.changed && turn.approach(draft.id)) {
       // Others have had their turn at the row since it was read.
       load(layout, List.of(draft));
@@ -225,32 +225,19 @@ final class Attempt implements Transaction {
   }
 
   @Override
-  public void beforeCommit(Runnable step) {
-    requireRunning();
-    beforeCommit.add(step);
-  }
-
-  @Override
   public void afterCommit(Consumer<List<Change>> step) {
     requireRunning();
     afterCommit.add(step);
   }
 
   @Override
-  public void afterUnknownOutcome(Consumer<BooleanSupplier> step) {
+  public <P extends LayerHost.Participant> P join(Class<P> type, Supplier<P> first) {
     requireRunning();
-    afterUnknown.add(step);
-  }
-
-  @Override
-  public <T> T attachment(Class<T> type, Supplier<T> first) {
-    requireRunning();
-    Object known = attachments.get(type);
-    if (known == null) {
-      known = first.get();
-      attachments.put(type, known);
+    if (!unprepared.containsKey(type)) {
+      participants.add(first.get());
+      unprepared.put(type, Iterables.getLast(participants));
     }
-    return type.cast(known);
+    return type.cast(requireNonNull(unprepared.get(type)));
   }
 
   private TableLayout layout(String table) {
@@ -270,12 +257,14 @@ final class Attempt implements Transaction {
     }
   }
 
-  /** Runs the body, and then the steps that it left for the end. */
+  /** Runs the body, and then the layers that have joined. */
   <T extends @Nullable Object> T run(Function<Transaction, T> body) {
     try {
       T value = body.apply(this);
-      for (int i = 0; i < beforeCommit.size(); i++) {
-        beforeCommit.get(i).run();
+      // One layer may add to another, which then joins afresh.
+      for (int i = 0; i < participants.size(); i++) {
+        unprepared.values().remove(participants.get(i));
+        participants.get(i).prepare(this);
       }
       for (Draft draft : drafts.values()) {
         if (draft.failure != null) {
@@ -294,9 +283,8 @@ final class Attempt implements Transaction {
   }
 
   void leftInDoubt(Commit commit) {
-    afterUnknown.forEach(
-        step ->
-            Listeners.quietly("A step after a lost reply", () -> step.accept(commit::isProved)));
+    participants.forEach(
+        each -> Listeners.quietly("A layer in doubt", () -> each.leftInDoubt(commit::isProved)));
   }
 
   /** A row that two of the reads disagree about, or null. */

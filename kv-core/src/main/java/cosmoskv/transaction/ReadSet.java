@@ -67,9 +67,6 @@ record ReadSet(List<StoredRow> found, List<RowId> absent) {
     if (result instanceof WriteResult.Committed) {
       return new ReadSet(found, List.of()).findStale(session, call);
     }
-    return absent.get(
-        result instanceof WriteResult.Failed failed
-            ? failed.op()
-            : ((WriteResult.Retry) result).op());
+    return absent.get(result.culprit());
   }
 }

@@ -1,6 +1,5 @@
 package cosmoskv.transaction;
 
-import com.google.common.base.Utf8;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException;
@@ -28,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,15 +62,8 @@ public final class TransactionRun<T extends @Nullable Object> {
     this.database = database;
     this.session = session;
     this.body = body;
-    if (idempotencyKey != null
-        && (idempotencyKey.isEmpty()
-            || !Values.isUnicode(idempotencyKey)
-            || Utf8.encodedLength(idempotencyKey) > Table.MAX_KEY_BYTES)) {
-      throw new DatabaseException(
-          Reason.INVALID_VALUE,
-          "An idempotency key must be Unicode text of 1 to "
-              + Table.MAX_KEY_BYTES
-              + " UTF-8 bytes");
+    if (idempotencyKey != null) {
+      Values.requireName("An idempotency key", idempotencyKey, Table.MAX_KEY_BYTES);
     }
     this.receipt = idempotencyKey == null ? null : Key.of(idempotencyKey);
   }
@@ -92,7 +83,7 @@ public final class TransactionRun<T extends @Nullable Object> {
   }
 
   private String tables() {
-    return last == null ? "" : last.tables().distinct().sorted().collect(Collectors.joining(","));
+    return last == null ? "" : Session.joined(last.tables());
   }
 
   private boolean attempts(Call call) {
@@ -217,16 +208,9 @@ public final class TransactionRun<T extends @Nullable Object> {
 
   private static boolean isOutage(Reason reason) {
     return switch (reason) {
-      case THROTTLED,
-          BUSY,
-          DEADLINE_EXCEEDED,
-          INTERRUPTED,
-          ACCESS_DENIED,
-          UNAVAILABLE,
-          MIGRATION_REQUIRED,
-          CLOSED ->
-          true;
-      default -> false;
+      case ACCESS_DENIED, MIGRATION_REQUIRED, CLOSED -> true;
+      case SCHEMA_CHANGED -> false;
+      default -> reason.category() == DatabaseException.Category.TRY_LATER;
     };
   }
 

@@ -3,6 +3,8 @@ package cosmoskv.values;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.schema.Column;
+import java.util.Collection;
+import java.util.TreeSet;
 
 /** What the stored data refuses, worded alike whether a transaction or its commit finds it. */
 public final class RowErrors {
@@ -22,6 +24,17 @@ public final class RowErrors {
 
   public static DatabaseException overflow(String table) {
     return of(Reason.COUNTER_OVERFLOW, table, "a counter must stay within ±" + Column.MAX_COUNTER);
+  }
+
+  /** Two schemas that both claim a table. */
+  public static DatabaseException shared(String table, String owner, String other, String advice) {
+    String fault = "Schemas '%s' and '%s' both have a table '%s'".formatted(owner, other, table);
+    return new DatabaseException(Reason.INVALID_SCHEMA, fault + advice).inTable(table);
+  }
+
+  public static DatabaseException unknown(String table, Collection<String> tables) {
+    String fault = "There is no table '" + table + "'; the tables are " + new TreeSet<>(tables);
+    return new DatabaseException(Reason.UNKNOWN_TABLE, fault).inTable(table);
   }
 
   /** Names a table of a partition in a sentence. */

@@ -3,6 +3,7 @@ package cosmoskv.values;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Utf8;
+import com.google.common.collect.Maps;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Json;
@@ -55,15 +56,18 @@ public final class Values {
     for (String name : table.key()) {
       if (values.containsKey(name)
           && !table.keyOf(before.with(checked)).equals(table.keyOf(before))) {
-        throw new DatabaseException(
-                Reason.KEY_CHANGED,
-                "Table '" + table.name() + "': an update cannot change the key " + table.key())
-            .inTable(table.name());
+        throw RowErrors.of(
+            Reason.KEY_CHANGED, table.name(), "an update cannot change the key " + table.key());
       }
     }
     requireShortKeys(
         layout, name -> values.containsKey(name) ? values.get(name) : before.get(name));
     return checked;
+  }
+
+  /** A row that has only the columns of its key. */
+  public static Row row(Table table, Key key) {
+    return Row.from(Maps.toMap(table.key(), name -> key.values().get(table.key().indexOf(name))));
   }
 
   /** A primary key. */
@@ -74,17 +78,8 @@ public final class Values {
   /** A value for each of these columns. A wrong number of values fails for {@code reason}. */
   public static Key tuple(Table table, List<String> columns, Key key, String role, Reason reason) {
     if (key.size() != columns.size()) {
-      throw new DatabaseException(
-              reason,
-              "Table '"
-                  + table.name()
-                  + "': "
-                  + role
-                  + " takes values for "
-                  + columns
-                  + ", but got "
-                  + key.size())
-          .inTable(table.name());
+      String fault = role + " takes values for " + columns + ", but got " + key.size();
+      throw RowErrors.of(reason, table.name(), fault);
     }
     List<Object> values = new ArrayList<>(key.size());
     for (int i = 0; i < key.size(); i++) {
@@ -101,8 +96,7 @@ public final class Values {
   /** Refuses amounts that are not for counters. */
   public static void requireCounters(Table table, Map<String, Long> by) {
     if (by.isEmpty()) {
-      throw new DatabaseException(
-          Reason.INVALID_VALUE, "Table '" + table.name() + "': an increment names no counter");
+      throw RowErrors.of(Reason.INVALID_VALUE, table.name(), "an increment names no counter");
     }
     for (String name : by.keySet()) {
       if (!column(table, name).counter()) {
@@ -111,8 +105,16 @@ public final class Values {
     }
   }
 
+  /** Refuses a name that is empty, too long or not Unicode; {@code role} starts the message. */
+  public static void requireName(String role, String name, int maxBytes) {
+    if (name.isEmpty() || !isUnicode(name) || Utf8.encodedLength(name) > maxBytes) {
+      String fault = role + " must be Unicode text of 1 to " + maxBytes + " UTF-8 bytes";
+      throw new DatabaseException(Reason.INVALID_VALUE, fault);
+    }
+  }
+
   /** Whether the text has no lone surrogate, which UTF-8 cannot hold. */
-  public static boolean isUnicode(String text) {
+  private static boolean isUnicode(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))) {
         return StandardCharsets.UTF_8.newEncoder().canEncode(text);
@@ -220,13 +222,8 @@ public final class Values {
     } else if (value instanceof String text
         && text.length() > maxBytes / 3
         && Utf8.encodedLength(text) > maxBytes) {
-      throw invalid(
-          table,
-          column,
-          "a string in a key or index has at most "
-              + Table.MAX_KEY_BYTES
-              + " UTF-8 bytes, not "
-              + Utf8.encodedLength(text));
+      String fault = "a string in a key or index has at most %s UTF-8 bytes, not %s";
+      throw invalid(table, column, fault.formatted(Table.MAX_KEY_BYTES, Utf8.encodedLength(text)));
     }
   }
 

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Preconditions;
 import com.google.common.collect.Comparators;
+import cosmoskv.limits.CosmosLimits;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.Environment;
 import cosmoskv.spi.Item;
@@ -19,6 +20,9 @@ import cosmoskv.spi.ItemKey;
 import cosmoskv.spi.ItemOp;
 import cosmoskv.spi.ItemRange;
 import cosmoskv.spi.KeyValueStore;
+import cosmoskv.spi.KeyValueStore.ItemPage;
+import cosmoskv.spi.KeyValueStore.Located;
+import cosmoskv.spi.Limits;
 import cosmoskv.spi.StoreResult;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -194,6 +198,16 @@ final class CosmosStore implements KeyValueStore {
   @Override
   public Duration schemaLease() {
     return config.schemaLease();
+  }
+
+  @Override
+  public Duration writeHorizon() {
+    return CosmosLimits.writeHorizon(schemaLease());
+  }
+
+  @Override
+  public Limits limits() {
+    return CosmosLimits.LIMITS;
   }
 
   @Override

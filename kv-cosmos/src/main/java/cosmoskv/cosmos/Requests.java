@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Comparators;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
+import cosmoskv.limits.CosmosLimits;
 import cosmoskv.spi.Call;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,7 +29,7 @@ import reactor.core.publisher.Mono;
 /** Runs the SDK's operations within a call: waits for them, charges them and sorts their faults. */
 final class Requests implements AutoCloseable {
   /** The longest that a request may take. A migration counts on it when it waits out writers. */
-  static final Duration TIMEOUT = Duration.ofSeconds(10);
+  static final Duration TIMEOUT = CosmosLimits.REQUEST_TIMEOUT;
 
   /** Starting a client is loading the SDK, getting a token and then a request. */
   private static final Duration START_TIMEOUT = TIMEOUT.multipliedBy(2);

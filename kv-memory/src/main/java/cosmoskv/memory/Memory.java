@@ -4,10 +4,12 @@ import cosmoskv.Database;
 import cosmoskv.DatabaseOptions;
 import cosmoskv.admin.Admin;
 import cosmoskv.kv.KvAdapters;
+import cosmoskv.limits.CosmosLimits;
 import cosmoskv.schema.Schema;
 import cosmoskv.spi.DatabaseAdapter;
 import cosmoskv.spi.Environment;
 import cosmoskv.spi.KeyValueStore;
+import cosmoskv.spi.Limits;
 
 /** Databases on the heap, with the rules and limits of Cosmos DB. */
 public final class Memory {
@@ -38,7 +40,12 @@ public final class Memory {
    * processes share a container.
    */
   public static KeyValueStore store() {
-    return new MemoryStore();
+    return store(CosmosLimits.LIMITS);
+  }
+
+  /** Like {@link #store()}, with the limits of another backend. */
+  public static KeyValueStore store(Limits limits) {
+    return new MemoryStore(limits);
   }
 
   /**

@@ -10,6 +10,9 @@ import cosmoskv.spi.ItemKey;
 import cosmoskv.spi.ItemOp;
 import cosmoskv.spi.ItemRange;
 import cosmoskv.spi.KeyValueStore;
+import cosmoskv.spi.KeyValueStore.ItemPage;
+import cosmoskv.spi.KeyValueStore.Located;
+import cosmoskv.spi.Limits;
 import cosmoskv.spi.StoreResult;
 import java.time.Duration;
 import java.util.HashMap;
@@ -21,7 +24,12 @@ import org.jspecify.annotations.Nullable;
 /** A store on the heap. It holds no resource, so closing it does nothing and loses nothing. */
 final class MemoryStore implements KeyValueStore {
   private final Items items = new Items();
+  private final Limits limits;
   private volatile boolean prepared;
+
+  MemoryStore(Limits limits) {
+    this.limits = limits;
+  }
 
   @Override
   public String id() {
@@ -129,6 +137,21 @@ final class MemoryStore implements KeyValueStore {
   @Override
   public Duration schemaLease() {
     return Duration.ZERO;
+  }
+
+  @Override
+  public Duration writeHorizon() {
+    return Duration.ZERO;
+  }
+
+  @Override
+  public boolean scansSnapshots() {
+    return true;
+  }
+
+  @Override
+  public Limits limits() {
+    return limits;
   }
 
   @Override

@@ -12,6 +12,7 @@ import cosmoskv.spi.Call;
 import cosmoskv.spi.DatabaseAdapter;
 import cosmoskv.spi.Environment;
 import cosmoskv.spi.IndexLayout;
+import cosmoskv.spi.Limits;
 import cosmoskv.spi.Range;
 import cosmoskv.spi.TableLayout;
 import cosmoskv.spi.WriteResult;
@@ -46,7 +47,7 @@ final class ReferenceAdapter implements DatabaseAdapter {
     this(
         new Shared(),
         environment,
-        KvAdapters.createKvAdapter(new MemoryStore(), environment),
+        KvAdapters.createKvAdapter(Memory.store(), environment),
         DEFAULT_PARTITION);
   }
 
@@ -148,6 +149,16 @@ final class ReferenceAdapter implements DatabaseAdapter {
   @Override
   public Duration schemaLease() {
     return Duration.ZERO;
+  }
+
+  @Override
+  public Duration writeHorizon() {
+    return Duration.ZERO;
+  }
+
+  @Override
+  public Limits limits() {
+    return sizes.limits();
   }
 
   @Override

@@ -8,10 +8,13 @@ import cosmoskv.spi.Item;
 import cosmoskv.spi.ItemKey;
 import cosmoskv.spi.ItemOp;
 import cosmoskv.spi.ItemRange;
+import cosmoskv.spi.KeyValueStore.ItemPage;
 import cosmoskv.spi.KeyValueStore.Located;
+import cosmoskv.spi.Range;
 import cosmoskv.spi.StoreResult;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -94,15 +97,22 @@ final class ItemTable {
     return found.isEmpty() ? null : found.get(0);
   }
 
-  static List<Item> scan(Session session, String partition, ItemRange range) throws SQLException {
-    return session.query(
+  static ItemPage scan(Session session, String partition, ItemRange range) throws SQLException {
+    return session.execute(
         scanSql(range),
-        r -> read(r, new ItemKey(range.pk(), r.getString(10))),
-        partition,
-        range.pk(),
-        range.from(),
-        range.to(),
-        range.limit());
+        new Object[] {partition, range.pk(), range.from(), range.to(), range.limit()},
+        statement -> {
+          List<Item> items = new ArrayList<>();
+          long bytes = 0;
+          try (ResultSet r = statement.executeQuery()) {
+            while (bytes < Range.MAX_BYTES && r.next()) {
+              Item item = read(r, new ItemKey(range.pk(), r.getString(10)));
+              bytes += Range.weightOf(item.row());
+              items.add(item);
+            }
+          }
+          return new ItemPage(items, items.size() == range.limit() || bytes >= Range.MAX_BYTES);
+        });
   }
 
   static String scanSql(ItemRange range) {

@@ -56,7 +56,7 @@ final class Session implements AutoCloseable {
         });
   }
 
-  private <T> T execute(String sql, @Nullable Object[] arguments, Step<PreparedStatement, T> step)
+  <T> T execute(String sql, @Nullable Object[] arguments, Step<PreparedStatement, T> step)
       throws SQLException {
     PreparedStatement statement = statements.get(sql);
     if (statement == null) {

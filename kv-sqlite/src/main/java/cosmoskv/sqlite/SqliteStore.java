@@ -1,11 +1,15 @@
 package cosmoskv.sqlite;
 
+import cosmoskv.limits.CosmosLimits;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.Item;
 import cosmoskv.spi.ItemKey;
 import cosmoskv.spi.ItemOp;
 import cosmoskv.spi.ItemRange;
 import cosmoskv.spi.KeyValueStore;
+import cosmoskv.spi.KeyValueStore.ItemPage;
+import cosmoskv.spi.KeyValueStore.Located;
+import cosmoskv.spi.Limits;
 import cosmoskv.spi.StoreResult;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -59,9 +63,9 @@ final class SqliteStore implements KeyValueStore {
 
   @Override
   public ItemPage scan(Call call, String partition, ItemRange range) {
-    List<Item> items = read(call, session -> ItemTable.scan(session, partition, range));
-    call.charge(0, items.size(), 0, 0);
-    return new ItemPage(items, items.size() == range.limit());
+    ItemPage page = read(call, session -> ItemTable.scan(session, partition, range));
+    call.charge(0, page.items().size(), 0, 0);
+    return page;
   }
 
   @Override
@@ -100,6 +104,21 @@ final class SqliteStore implements KeyValueStore {
   @Override
   public Duration schemaLease() {
     return Duration.ZERO;
+  }
+
+  @Override
+  public Duration writeHorizon() {
+    return Duration.ZERO;
+  }
+
+  @Override
+  public boolean scansSnapshots() {
+    return true;
+  }
+
+  @Override
+  public Limits limits() {
+    return CosmosLimits.LIMITS;
   }
 
   @Override

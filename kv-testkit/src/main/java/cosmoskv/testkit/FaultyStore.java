@@ -9,6 +9,7 @@ import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Fit;
 import cosmoskv.StoredRow;
+import cosmoskv.limits.CosmosLimits;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.Environment;
 import cosmoskv.spi.Item;
@@ -16,6 +17,9 @@ import cosmoskv.spi.ItemKey;
 import cosmoskv.spi.ItemOp;
 import cosmoskv.spi.ItemRange;
 import cosmoskv.spi.KeyValueStore;
+import cosmoskv.spi.KeyValueStore.ItemPage;
+import cosmoskv.spi.KeyValueStore.Located;
+import cosmoskv.spi.Limits;
 import cosmoskv.spi.StoreResult;
 import cosmoskv.testkit.Request.Kind;
 import java.time.Duration;
@@ -308,9 +312,21 @@ public final class FaultyStore implements KeyValueStore {
   }
 
   @Override
-  public Fit.Size limit() {
-    Fit.Size room = store.limit();
-    return new Fit.Size(Math.min(room.operations(), batchLimit), room.bytes());
+  public Limits limits() {
+    Limits limits = store.limits();
+    Fit.Size room = limits.batch();
+    return limits.withBatch(new Fit.Size(Math.min(room.operations(), batchLimit), room.bytes()));
+  }
+
+  @Override
+  public boolean scansSnapshots() {
+    return lease == null && store.scansSnapshots();
+  }
+
+  @Override
+  public Duration writeHorizon() {
+    Duration presented = lease;
+    return presented == null ? store.writeHorizon() : CosmosLimits.writeHorizon(presented);
   }
 
   @Override

@@ -8,6 +8,7 @@ import cosmoskv.spi.Batch;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.DatabaseAdapter;
 import cosmoskv.spi.IndexLayout;
+import cosmoskv.spi.Limits;
 import cosmoskv.spi.Range;
 import cosmoskv.spi.TableLayout;
 import cosmoskv.spi.WriteResult;
@@ -76,7 +77,7 @@ class ForwardingAdapter implements DatabaseAdapter {
   }
 
   @Override
-  public Auditor auditor() {
+  public @Nullable Auditor auditor() {
     return next.auditor();
   }
 
@@ -98,6 +99,16 @@ class ForwardingAdapter implements DatabaseAdapter {
   @Override
   public Duration schemaLease() {
     return next.schemaLease();
+  }
+
+  @Override
+  public Duration writeHorizon() {
+    return next.writeHorizon();
+  }
+
+  @Override
+  public Limits limits() {
+    return next.limits();
   }
 
   @Override

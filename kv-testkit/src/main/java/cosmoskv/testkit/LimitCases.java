@@ -8,6 +8,7 @@ import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Fit;
 import cosmoskv.Row;
 import cosmoskv.StoredRow;
+import cosmoskv.limits.CosmosLimits;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Table;
@@ -34,7 +35,7 @@ final class LimitCases extends Topic {
 
   private void assumeCosmosLimits() {
     assumeTrue(
-        fit(List.of(inserting(users(), "id", "a"))).limit().equals(Fit.Size.COSMOS_BATCH),
+        fit(List.of(inserting(users(), "id", "a"))).limit().equals(CosmosLimits.LIMITS.batch()),
         "The backend has other limits than Cosmos DB");
   }
 

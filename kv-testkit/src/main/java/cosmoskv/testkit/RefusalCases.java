@@ -6,11 +6,11 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import cosmoskv.Database;
 import cosmoskv.DatabaseException.Reason;
-import cosmoskv.Fit;
 import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.Write;
 import cosmoskv.admin.Admin;
+import cosmoskv.limits.CosmosLimits;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Schema;
@@ -93,7 +93,7 @@ final class RefusalCases extends Topic {
   @Case
   void writeThatDoesNotFitIsRefusedUnsent() {
     assumeTrue(
-        database.fit(List.of(thing("a"))).limit().equals(Fit.Size.COSMOS_BATCH),
+        database.fit(List.of(thing("a"))).limit().equals(CosmosLimits.LIMITS.batch()),
         "The backend has other limits than Cosmos DB");
     List<String> tags = List.of("p", "q", "r");
     List<Write> many = IntStream.range(0, 26).mapToObj(n -> thing("t" + n, "tags", tags)).toList();

@@ -5,6 +5,7 @@ import static cosmoskv.testkit.Cases.catches;
 import cosmoskv.Fit;
 import cosmoskv.Key;
 import cosmoskv.StoredRow;
+import cosmoskv.limits.CosmosLimits;
 import cosmoskv.memory.Memory;
 import cosmoskv.spi.Batch;
 import cosmoskv.spi.Call;
@@ -107,7 +108,15 @@ class BrokenAdaptersTest {
         catches(
             "gives short results",
             "limitIsFilledAcrossNativePages",
-            asking(range -> range.withLimit(Math.min(2, range.limit())))),
+            asking(
+                range ->
+                    new Range(
+                        range.index(),
+                        range.eq(),
+                        range.lower(),
+                        range.upper(),
+                        range.descending(),
+                        Math.min(2, range.limit())))),
         catches(
             "takes every lower bound as inclusive",
             "boundTakesOrLeavesAllThatStartWithIt",
@@ -170,7 +179,7 @@ class BrokenAdaptersTest {
                     new ForwardingAdapter(sound) {
                       @Override
                       public Fit fits(Batch batch) {
-                        return new Fit(Map.of(), Fit.Size.COSMOS_BATCH);
+                        return new Fit(Map.of(), CosmosLimits.LIMITS.batch());
                       }
                     })),
         catches(

@@ -7,6 +7,9 @@ import cosmoskv.spi.ItemKey;
 import cosmoskv.spi.ItemOp;
 import cosmoskv.spi.ItemRange;
 import cosmoskv.spi.KeyValueStore;
+import cosmoskv.spi.KeyValueStore.ItemPage;
+import cosmoskv.spi.KeyValueStore.Located;
+import cosmoskv.spi.Limits;
 import cosmoskv.spi.StoreResult;
 import java.time.Duration;
 import java.util.List;
@@ -14,7 +17,15 @@ import java.util.Map;
 
 /** A new memory store, for subclasses to break. */
 class ForwardingStore implements KeyValueStore {
-  private final KeyValueStore next = Memory.store();
+  private final KeyValueStore next;
+
+  ForwardingStore() {
+    this(Memory.store());
+  }
+
+  ForwardingStore(KeyValueStore next) {
+    this.next = next;
+  }
 
   @Override
   public String id() {
@@ -58,6 +69,16 @@ class ForwardingStore implements KeyValueStore {
   @Override
   public Duration schemaLease() {
     return Duration.ZERO;
+  }
+
+  @Override
+  public Duration writeHorizon() {
+    return Duration.ZERO;
+  }
+
+  @Override
+  public Limits limits() {
+    return next.limits();
   }
 
   @Override

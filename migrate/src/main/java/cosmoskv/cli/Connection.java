@@ -58,8 +58,10 @@ final class Connection {
   /** Its administration, likewise. */
   Admin admin(Console console) {
     DatabaseOptions options = console.host().options();
-    KeyValueStore store = MeteredStore.wrap(store(console.host()), console::charge);
-    return Admin.on(KvAdapters.createKvAdapter(store, options.environment()), options);
+    Admin admin =
+        Admin.on(KvAdapters.createKvAdapter(store(console.host()), options.environment()), options);
+    admin.onOperation(operation -> console.charge(operation.cost()));
+    return admin;
   }
 
   private KeyValueStore store(Host host) {

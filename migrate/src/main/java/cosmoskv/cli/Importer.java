@@ -1,69 +1,43 @@
 package cosmoskv.cli;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.collect.Comparators;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
-import cosmoskv.Fit;
-import cosmoskv.Fit.Size;
 import cosmoskv.Json;
-import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.StoredRow;
 import cosmoskv.Write;
 import cosmoskv.cli.RowReader.BadRow;
 import cosmoskv.cli.RowReader.Line;
+import cosmoskv.layer.Bulk;
+import cosmoskv.layer.LayerHost;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Table;
 import cosmoskv.spi.Environment;
+import cosmoskv.spi.Range;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Deque;
 import java.util.EnumMap;
-import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Loads rows in the input's order, so that wherever it stops, all the rows before are in.
  *
- * <p>Rows wait in a bounded window, and each step settles a run of them from its head in one batch.
- * It inserts unread until a batch fails. From then on it reads first, a hundred keys at a time,
- * until a read finds none of them.
- *
- * <p>A lost reply is one more reason to read. The lost batch may land at any time, but only inserts
- * and guarded updates are sent: whichever attempt comes second fails, and the rows are read again.
+ * <p>It says what becomes of each row, and sits out outages. Packing, reading and lost replies are
+ * the {@link Bulk} writer's.
  */
 final class Importer {
-  private static final int READ_KEYS = 100;
-  private static final int WINDOW_ROWS = 300;
-  private static final long WINDOW_BYTES = 4_000_000;
 
   /** Failures in a row, with no row settled between them, at which it gives up. */
   private static final int MAX_SETBACKS = 10;
 
   private static final Duration FIRST_PAUSE = Duration.ofMillis(20);
-
-  /** The rows are not as they were taken to be. */
-  private static final Set<Reason> OUTDATED =
-      EnumSet.of(Reason.ALREADY_EXISTS, Reason.CONFLICT, Reason.UNIQUE_VIOLATION);
-
-  private static final Set<Reason> PASSING =
-      EnumSet.of(
-          Reason.OUTCOME_UNKNOWN,
-          Reason.THROTTLED,
-          Reason.BUSY,
-          Reason.DEADLINE_EXCEEDED,
-          Reason.UNAVAILABLE,
-          Reason.SCHEMA_CHANGED);
 
   private enum Fate {
     INSERTED,
@@ -72,42 +46,24 @@ final class Importer {
     EXPIRED
   }
 
-  /** A row in the window. */
-  private static final class Waiting {
-    final Line line;
-    final Key key;
-    final Size size;
+  /** Carries a row that cannot go in out of the writer. */
+  private static final class Refused extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+    private final BadRow row;
 
-    /** What a write of this row whose reply was lost did, if it landed. */
-    @Nullable Fate inDoubt;
-
-    /** Why the database refused this row when it was sent alone. */
-    @Nullable DatabaseException refusal;
-
-    Waiting(Line line, Key key, Size size) {
-      this.line = line;
-      this.key = key;
-      this.size = size;
+    Refused(BadRow row) {
+      this.row = row;
     }
   }
-
-  /** What becomes of a row if its batch commits. */
-  private record Step(Waiting waiting, Fate fate, @Nullable Write write) {}
 
   private final Database database;
   private final Table table;
   private final boolean replace;
   private final Environment environment;
-  private final Size batchLimit;
-  private final Deque<Waiting> window = new ArrayDeque<>();
-  private final Map<Key, Optional<StoredRow>> stored = new HashMap<>();
+  private final Bulk<Write> bulk;
+  private final Deque<Waiting> waiting = new ArrayDeque<>();
   private final Map<Fate, Long> counts = new EnumMap<>(Fate.class);
-  private long windowBytes;
-  private boolean inputEnded;
-  private @Nullable BadRow badInput;
   private @Nullable String firstExpired;
-  private boolean readFirst;
-  private int maxWrites = Integer.MAX_VALUE;
   private int setbacks;
 
   Importer(Database database, Table table, boolean replace) {
@@ -115,21 +71,39 @@ final class Importer {
     this.table = table;
     this.replace = replace;
     environment = database.options().environment();
-    batchLimit = database.fit(List.of()).limit();
+    bulk = LayerHost.of(database).bulk(table.name(), null, database.options()::timeout);
   }
 
   /** Loads every row, or all those before the one that it throws for. */
   void load(RowReader input, Runnable onProgress) throws BadRow {
-    for (fill(input); !window.isEmpty(); fill(input)) {
-      try {
-        commit(plan());
-      } catch (DatabaseException e) {
-        recover(e);
-      }
-      onProgress.run();
+    for (Optional<Line> line; (line = next(input)).isPresent(); onProgress.run()) {
+      waiting.add(new Waiting(line.get()));
+      persist(() -> bulk.add(waiting.getLast()));
     }
-    if (badInput != null) {
-      throw badInput;
+    persist(bulk::flush);
+  }
+
+  private Optional<Line> next(RowReader input) throws BadRow {
+    try {
+      Optional<Line> line = input.next();
+      if (line.isPresent()) {
+        requireKey(line.get());
+      }
+      return line;
+    } catch (BadRow e) {
+      persist(bulk::flush);
+      throw e;
+    }
+  }
+
+  /** A row without its key cannot even be looked for. The database words the fault. */
+  private void requireKey(Line line) throws BadRow {
+    try {
+      if (table.key().stream().anyMatch(column -> line.row().get(column) == null)) {
+        database.fit(List.of(Write.insert(table.name(), line.row()))).require();
+      }
+    } catch (DatabaseException e) {
+      throw new BadRow(line.place(), e.getMessage());
     }
   }
 
@@ -153,7 +127,7 @@ final class Importer {
               " skipped as already expired (the first at %s, by the epoch milliseconds in column '%s')"
                   .formatted(firstExpired, table.retention().orElseThrow().column()));
     }
-    long doubtful = window.stream().filter(waiting -> waiting.inDoubt != null).count();
+    long doubtful = waiting.stream().filter(row -> row.inDoubt != null).count();
     if (doubtful > 0) {
       text.append(", and ").append(Console.count(doubtful, "more row")).append(" may have");
     }
@@ -164,119 +138,75 @@ final class Importer {
     return counts.getOrDefault(fate, 0L);
   }
 
-  private void fill(RowReader input) {
-    try {
-      while (!inputEnded && window.size() < WINDOW_ROWS && windowBytes < WINDOW_BYTES) {
-        Optional<Line> line = input.next();
-        inputEnded = line.isEmpty();
-        if (line.isPresent()) {
-          Size size = sizeOf(line.get(), Write.insert(table.name(), line.get().row()));
-          window.add(new Waiting(line.get(), table.keyOf(line.get().row()), size));
-          windowBytes += size.bytes();
-        }
+  /** One row of the input, until it is settled. */
+  private final class Waiting extends Bulk.Task<Write> {
+    private final Line line;
+    private final boolean expired;
+    private Fate fate = Fate.INSERTED;
+
+    /** What a write of this row whose reply was lost did, if it landed. */
+    private @Nullable Fate inDoubt;
+
+    Waiting(Line line) {
+      super(table.keyOf(line.row()), null);
+      this.line = line;
+      expired =
+          table
+              .retention()
+              .filter(kept -> kept.expiryOf(line.row()) <= environment.millis())
+              .isPresent();
+    }
+
+    /** An expired row is not sent, so only a read can tell whether a live one has its key. */
+    @Override
+    public boolean mustRead() {
+      return expired;
+    }
+
+    @Override
+    public long weight() {
+      return Range.weightOf(line.row().asMap());
+    }
+
+    @Override
+    public Optional<Write> writeFor(@Nullable StoredRow before) {
+      Optional<String> difference =
+          before == null ? Optional.empty() : difference(before, line.row());
+      if (before == null) {
+        fate = expired ? Fate.EXPIRED : Fate.INSERTED;
+        return expired ? Optional.empty() : Optional.of(Write.insert(table.name(), line.row()));
+      } else if (difference.isEmpty()) {
+        fate = Objects.requireNonNullElse(inDoubt, Fate.UNCHANGED);
+        return Optional.empty();
+      } else if (!replace) {
+        throw new DatabaseException(
+            Reason.ALREADY_EXISTS,
+            "Table '%s' already has a row with this key %s, and it differs in column '%s'. --replace overwrites it"
+                .formatted(table.name(), table.key(), difference.get()));
       }
-    } catch (BadRow e) {
-      badInput = e;
-      inputEnded = true;
+      fate = Fate.REPLACED;
+      return Optional.of(Write.update(before, line.row()));
     }
-  }
 
-  private Size sizeOf(Line line, Write write) throws BadRow {
-    try {
-      Fit fit = database.fit(List.of(write));
-      fit.require();
-      return fit.total();
-    } catch (DatabaseException e) {
-      throw new BadRow(line.place(), e.getMessage());
+    @Override
+    public void doubt() {
+      inDoubt = fate;
     }
-  }
 
-  /** The longest run from the head of the window that one batch can settle. */
-  private List<Step> plan() throws BadRow {
-    List<Step> steps = new ArrayList<>();
-    Map<Key, Row> writing = new HashMap<>();
-    Size used = Size.ZERO;
-    for (Waiting waiting : window) {
-      Row earlier = writing.get(waiting.key);
-      if (earlier != null) {
-        if (!earlier.equals(waiting.line.row())) {
-          break;
-        }
-        steps.add(new Step(waiting, Fate.UNCHANGED, null));
-        continue;
-      }
-      if (needsRead(waiting)) {
-        read(steps.size());
-      }
-      try {
-        Step step = decide(waiting);
-        Write write = step.write();
-        if (write != null) {
-          used =
-              used.plus(write instanceof Write.Insert ? waiting.size : sizeOf(waiting.line, write));
-          if (!used.within(batchLimit) || writing.size() == maxWrites) {
-            break;
-          }
-          writing.put(waiting.key, waiting.line.row());
-        }
-        steps.add(step);
-      } catch (BadRow e) {
-        if (steps.isEmpty()) {
-          throw e;
-        }
-        break;
+    @Override
+    public void done() {
+      waiting.remove();
+      counts.merge(fate, 1L, Long::sum);
+      setbacks = 0;
+      if (fate == Fate.EXPIRED && firstExpired == null) {
+        firstExpired = line.place();
       }
     }
-    return steps;
-  }
 
-  /** An expired row is not sent, so only a read can tell whether a live one has its key. */
-  private boolean needsRead(Waiting waiting) {
-    return (readFirst || waiting.inDoubt != null || hasExpired(waiting))
-        && !stored.containsKey(waiting.key);
-  }
-
-  private boolean hasExpired(Waiting waiting) {
-    return table.retention().isPresent()
-        && table.retention().get().expiryOf(waiting.line.row()) <= environment.millis();
-  }
-
-  private void read(int from) {
-    List<Key> keys =
-        window.stream()
-            .skip(from)
-            .filter(this::needsRead)
-            .map(waiting -> waiting.key)
-            .distinct()
-            .limit(READ_KEYS)
-            .toList();
-    List<Optional<StoredRow>> rows = database.getAll(table.name(), keys);
-    for (int i = 0; i < keys.size(); i++) {
-      stored.put(keys.get(i), rows.get(i));
+    @Override
+    public boolean skips(DatabaseException fault) {
+      throw new Refused(new BadRow(line.place(), explain(fault)));
     }
-    readFirst &= rows.stream().anyMatch(Optional::isPresent);
-  }
-
-  private Step decide(Waiting waiting) throws BadRow {
-    Row row = waiting.line.row();
-    StoredRow before = stored.getOrDefault(waiting.key, Optional.empty()).orElse(null);
-    if (before == null && stored.containsKey(waiting.key) && hasExpired(waiting)) {
-      return new Step(waiting, Fate.EXPIRED, null);
-    }
-    Optional<String> difference = before == null ? Optional.empty() : difference(before, row);
-    if (before != null && difference.isEmpty()) {
-      return new Step(waiting, Objects.requireNonNullElse(waiting.inDoubt, Fate.UNCHANGED), null);
-    } else if (before != null && !replace) {
-      throw new BadRow(
-          waiting.line.place(),
-          "Table '%s' already has a row with this key %s, and it differs in column '%s'. --replace overwrites it"
-              .formatted(table.name(), table.key(), difference.orElseThrow()));
-    } else if (waiting.refusal != null) {
-      throw new BadRow(waiting.line.place(), explain(waiting.refusal));
-    }
-    return before == null
-        ? new Step(waiting, Fate.INSERTED, Write.insert(table.name(), row))
-        : new Step(waiting, Fate.REPLACED, Write.update(before, row));
   }
 
   private String explain(DatabaseException refusal) {
@@ -305,63 +235,34 @@ final class Importer {
     return value;
   }
 
-  private void commit(List<Step> steps) {
-    List<Step> writing = steps.stream().filter(step -> step.write() != null).toList();
-    if (!writing.isEmpty()) {
+  /** Runs a step of the writer, and has it go on after failures that pass. */
+  private void persist(Runnable first) throws BadRow {
+    for (Runnable step = first; ; step = bulk::flush) {
       try {
-        database.write(writing.stream().map(step -> requireNonNull(step.write())).toList());
+        step.run();
+        return;
+      } catch (Refused e) {
+        throw e.row;
       } catch (DatabaseException e) {
-        blame(writing, e);
-        throw e;
+        if (e.reason().category() != DatabaseException.Category.TRY_LATER
+            || ++setbacks >= MAX_SETBACKS) {
+          throw stopped(e.getMessage());
+        }
+        pause(Comparators.max(e.retryAfter(), FIRST_PAUSE.multipliedBy(1L << setbacks)));
       }
-    }
-    for (Step step : steps) {
-      Waiting waiting = window.remove();
-      windowBytes -= waiting.size.bytes();
-      stored.remove(waiting.key);
-      counts.merge(step.fate(), 1L, Long::sum);
-      if (step.fate() == Fate.EXPIRED && firstExpired == null) {
-        firstExpired = waiting.line.place();
-      }
-    }
-    maxWrites = Integer.MAX_VALUE;
-    setbacks = 0;
-  }
-
-  /** A unique value is refused only for a row that was sent alone, after those before it. */
-  private void blame(List<Step> writing, DatabaseException e) {
-    if (e.reason() == Reason.OUTCOME_UNKNOWN) {
-      writing.forEach(step -> step.waiting().inDoubt = step.fate());
-    } else if (e.reason() == Reason.UNIQUE_VIOLATION && writing.size() == 1) {
-      writing.get(0).waiting().refusal = e;
-    } else if (e.reason() == Reason.UNIQUE_VIOLATION) {
-      maxWrites = Math.max(1, e.operation().orElse(0));
-      setbacks = 0;
     }
   }
 
-  private void recover(DatabaseException e) throws BadRow {
-    boolean passing = PASSING.contains(e.reason());
-    if (!(passing || OUTDATED.contains(e.reason())) || ++setbacks >= MAX_SETBACKS) {
-      throw stopped(
-          e.reason() == Reason.OUTCOME_UNKNOWN
-              ? "The database keeps failing to answer writes"
-              : e.getMessage());
-    }
-    stored.clear();
-    readFirst |= !passing;
-    if (passing) {
-      try {
-        environment.sleep(
-            Collections.max(List.of(e.retryAfter(), FIRST_PAUSE.multipliedBy(1L << setbacks))));
-      } catch (InterruptedException interrupt) {
-        Thread.currentThread().interrupt();
-        throw stopped("Interrupted");
-      }
+  private void pause(Duration time) throws BadRow {
+    try {
+      environment.sleep(time);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw stopped("Interrupted");
     }
   }
 
   private BadRow stopped(@Nullable String cause) {
-    return new BadRow("stopped at " + window.element().line.place(), cause);
+    return new BadRow("stopped at " + waiting.element().line.place(), cause);
   }
 }

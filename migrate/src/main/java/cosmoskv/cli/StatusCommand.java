@@ -4,6 +4,7 @@ import cosmoskv.admin.Admin;
 import cosmoskv.admin.Status;
 import cosmoskv.admin.Status.PartitionSize;
 import cosmoskv.admin.Status.SchemaState;
+import cosmoskv.limits.CosmosLimits;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
 import java.util.Locale;
@@ -56,6 +57,6 @@ final class StatusCommand extends AdminCommand {
         "%s: %,.1f MB, %.1f%% of 20 GB",
         name,
         bytes / (1 << 20),
-        100 * bytes / PartitionSize.LIMIT_BYTES);
+        100 * bytes / CosmosLimits.PARTITION_BYTES);
   }
 }

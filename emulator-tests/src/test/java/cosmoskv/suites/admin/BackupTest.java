@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Lists;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
@@ -97,10 +98,7 @@ class BackupTest {
         }
         inserts.add(Write.insert("emoji", RowJson.row(emoji, node)));
       }
-      db.fit(List.of())
-          .limit()
-          .split(inserts, insert -> db.fit(List.of(insert)).total())
-          .forEach(db::write);
+      Lists.partition(inserts, 2).forEach(db::write);
 
       first.admin().backup(file);
       cosmos.admin().restore(file);

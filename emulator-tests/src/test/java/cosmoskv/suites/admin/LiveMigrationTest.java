@@ -20,6 +20,7 @@ import cosmoskv.Row;
 import cosmoskv.StoredRow;
 import cosmoskv.Version;
 import cosmoskv.admin.MigrationOptions;
+import cosmoskv.layer.LayerHost;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Schema;
@@ -344,8 +345,8 @@ class LiveMigrationTest {
       List<StoredRow> read = old.stream(Query.of("users")).toList();
       Database next = lab.start(version(2, BY_CITY));
 
-      old.deleteConsumed("users", read.subList(0, 2));
-      next.deleteConsumed("users", read.subList(2, 4));
+      LayerHost.of(old).consume("users", read.subList(0, 2));
+      LayerHost.of(next).consume("users", read.subList(2, 4));
 
       assertThat(next.stream(Query.of("users"))).isEmpty();
       assertThat(next.stream(Query.of("users", "byCity", "city0"))).isEmpty();

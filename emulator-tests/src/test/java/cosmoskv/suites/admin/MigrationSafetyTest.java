@@ -274,7 +274,7 @@ class MigrationSafetyTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"{\"layout\":\"cosmos-kv\",\"format\":2}", "\"v7\"", "not JSON", ""})
+  @ValueSource(strings = {"{\"layout\":\"cosmos-kv\",\"format\":3}", "\"v7\"", "not JSON", ""})
   void aForeignEngine_isRefusedUntouched(String value) {
     try (var lab = new Lab(Kind.MEMORY)) {
       lab.store.prepare(Call.start());

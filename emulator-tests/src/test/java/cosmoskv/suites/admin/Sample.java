@@ -92,7 +92,7 @@ final class Sample {
   /** Asserts that all of it is there and still works. It changes the database. */
   static void assertWhole(DatabaseAdapter adapter, DatabaseOptions options) {
     Admin admin = Admin.on(adapter, options);
-    assertThat(admin.plan(SCHEMAS).steps()).isEmpty();
+    assertThat(admin.plan(SCHEMAS).steps()).allMatch(step -> step.contains("to format 2"));
     assertThat(admin.status().schemas().get(0).kept())
         .containsExactly("index 'byReal' of table 'things'");
     assertThat(admin.check().findings()).isEmpty();

@@ -68,7 +68,7 @@ class SnapshotTest {
     assertThat(Snapshot.read(Files.writeString(directory.resolve("app.json"), saved)))
         .isEqualTo(snapshot);
     assertThat(saved)
-        .contains("version 1: state may be PAID")
+        .contains("\"PAID\"")
         .doesNotContain("Order", "Line", "State");
   }
 
@@ -129,7 +129,7 @@ class SnapshotTest {
       Schema edited = Schema.of("app", 2, Entity.of("orders", Shrunk.class, Shrunk::id));
 
       assertThat(fails(Reason.MIGRATION_REFUSED, () -> admin.migrate(edited)))
-          .hasMessageContaining("version 1: state may be PAID");
+          .hasMessageContaining("change 'state' as enum [OPEN, PAID] in version 1 to enum [OPEN]");
     }
   }
 }

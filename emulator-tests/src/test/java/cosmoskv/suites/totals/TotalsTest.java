@@ -19,6 +19,7 @@ import cosmoskv.insights.Selection;
 import cosmoskv.insights.Tally;
 import cosmoskv.insights.Total;
 import cosmoskv.insights.Totals;
+import cosmoskv.layer.LayerHost;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Schema;
 import cosmoskv.spi.Environment;
@@ -31,6 +32,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -163,17 +165,27 @@ class TotalsTest {
 
   @ParameterizedTest
   @EnumSource(Batching.Mode.class)
-  void addition_inALaterStepBeforeTheCommit_counts(Batching.Mode mode) {
+  void addition_byAnotherLayerBeforeTheCommit_counts(Batching.Mode mode) {
     Shop.Client client = new Shop().client(Shop.batching(mode));
     client
         .db()
         .useTransaction(
             tx -> {
               Shop.sell(tx, NOW, "de", "ann", 1);
-              tx.beforeCommit(() -> Shop.sell(tx, NOW, "de", "bob", 1));
+              LayerHost.of(tx).join(Seller.class, Seller::new);
             });
 
     assertThat(client.sales().get("orders")).isEqualTo(2);
+  }
+
+  private static final class Seller implements LayerHost.Participant {
+    @Override
+    public void prepare(Transaction tx) {
+      Shop.sell(tx, NOW, "de", "bob", 1);
+    }
+
+    @Override
+    public void leftInDoubt(BooleanSupplier probe) {}
   }
 
   @ParameterizedTest

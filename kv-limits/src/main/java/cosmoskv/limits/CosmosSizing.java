@@ -1,17 +1,23 @@
-package cosmoskv.kv;
+package cosmoskv.limits;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Utf8;
 import cosmoskv.Fit;
-import cosmoskv.spi.Batch;
 import cosmoskv.spi.Item;
 import cosmoskv.spi.ItemOp;
+import cosmoskv.spi.Limits;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** An upper bound on the room that item operations take in a Cosmos DB batch. */
-final class ItemSizes {
+final class CosmosSizing implements Limits.Sizing {
+  /** Between what it costs to create a small item and to replace one, which is twice that. */
+  private static final double UNITS_PER_ITEM = 9.5;
+
+  private static final double UNITS_PER_KILOBYTE = 0.6;
+
   /** An operation's envelope, id, ETag, patch condition, patch steps, version and expiry. */
   private static final int OPERATION_BYTES = 600;
 
@@ -23,20 +29,23 @@ final class ItemSizes {
           .or(CharMatcher.inRange('A', 'Z'))
           .or(CharMatcher.anyOf("0123456789-_."));
 
-  private ItemSizes() {}
+  @Override
+  public double requestUnitsOf(Fit.Size written) {
+    return written.operations() * UNITS_PER_ITEM + written.bytes() / 1024.0 * UNITS_PER_KILOBYTE;
+  }
 
-  static Fit of(WritePlan plan, Batch batch, String partition, Fit.Size limit) {
+  @Override
+  public List<Fit.Size> sizesOf(String partition, List<ItemOp> ops) {
     long partitionBytes = partition(partition);
-    Map<String, Fit.Size> tables = new LinkedHashMap<>();
+    List<Fit.Size> sizes = new ArrayList<>(ops.size());
     // A row and its copies share one map of values, which is measured once.
     var rows = new IdentityHashMap<Map<String, Object>, Long>(4);
-    for (WritePlan.Step step : plan.steps()) {
-      ItemOp op = step.op();
+    for (ItemOp op : ops) {
       long operations = operations(op);
       long bytes = operations * OPERATION_BYTES;
       Item item = op.item();
       if (item != null) {
-        bytes += rows.computeIfAbsent(item.row(), ItemSizes::row);
+        bytes += rows.computeIfAbsent(item.row(), CosmosSizing::row);
         for (String slot : item.slots().values()) {
           bytes += text(slot) + 8;
         }
@@ -49,23 +58,9 @@ final class ItemSizes {
           bytes += PATCH_STEP_BYTES + 6 * text(counter);
         }
       }
-      tables.merge(
-          batch.ops().get(step.origin()).table().name(),
-          new Fit.Size(operations, bytes),
-          Fit.Size::plus);
+      sizes.add(new Fit.Size(operations, bytes));
     }
-    plan.unread()
-        .forEach(
-            (table, operations) ->
-                tables.merge(
-                    table, new Fit.Size(operations, operations * OPERATION_BYTES), Fit.Size::plus));
-    return new Fit(tables, limit);
-  }
-
-  /** The room that deleting this many items takes, the first under a guard if {@code guarded}. */
-  static Fit.Size ofDeletes(int items, boolean guarded) {
-    long operations = items + (guarded ? 1L : 0L);
-    return new Fit.Size(operations, operations * OPERATION_BYTES);
+    return sizes;
   }
 
   /** A partition's name may be percent-encoded, behind a digest. */

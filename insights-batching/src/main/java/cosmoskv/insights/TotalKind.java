@@ -1,0 +1,70 @@
+package cosmoskv.insights;
+
+import cosmoskv.Database;
+import cosmoskv.schema.Definition;
+import cosmoskv.schema.DefinitionKind;
+import cosmoskv.schema.SchemaChange;
+import cosmoskv.schema.SchemaChange.Kind;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+
+/** How totals join migrations. It is public only for the service loader, and not API. */
+public final class TotalKind implements DefinitionKind {
+  /** For the service loader. */
+  public TotalKind() {}
+
+  @Override
+  public String name() {
+    return Definitions.KIND;
+  }
+
+  @Override
+  public void check(Definition definition) {
+    Definitions.recover(definition);
+  }
+
+  @Override
+  public List<SchemaChange> compare(Definition before, Definition after) {
+    Total was = Definitions.recover(before);
+    Total now = Definitions.recover(after);
+    List<SchemaChange> changes = new ArrayList<>();
+    if (!was.series().equals(now.series())) {
+      changes.add(
+          after.change(Kind.DEFINITION_EDITED, null, "change the dimensions or the bucket of"));
+    }
+    for (Measure measure : now.measures()) {
+      String named = measure.kind() + " '" + measure.name() + "'";
+      if (!was.measures().contains(measure)) {
+        changes.add(after.change(Kind.DEFINITION_ADDED, measure.label(), "add " + named + " to"));
+      } else if (measure.kind() == Measure.Kind.DISTINCT
+          && now.precisionOf(measure) != was.precisionOf(measure)) {
+        boolean finer = now.precisionOf(measure) > was.precisionOf(measure);
+        String action = (finer ? "lower" : "raise") + " the standard error of " + named + " in";
+        changes.add(
+            after.change(
+                finer ? Kind.DEFINITION_ADDED : Kind.DEFINITION_EDITED, measure.label(), action));
+      }
+    }
+    for (Measure measure : was.measures()) {
+      if (!now.measures().contains(measure)) {
+        String action = "drop " + measure.kind() + " '" + measure.name() + "' from";
+        changes.add(after.change(Kind.DEFINITION_DROPPED, measure.label(), action));
+      }
+    }
+    Duration forEver = ChronoUnit.FOREVER.getDuration();
+    int longer = now.retention().orElse(forEver).compareTo(was.retention().orElse(forEver));
+    if (longer > 0) {
+      changes.add(after.change(Kind.RETENTION_LENGTHENED, null, "lengthen the retention of"));
+    } else if (longer < 0) {
+      changes.add(after.change(Kind.RETENTION_SHORTENED, null, "shorten the retention of"));
+    }
+    return changes;
+  }
+
+  @Override
+  public void catchUp(Database partition, Definition definition) {
+    Totals.of(partition).extend(Definitions.recover(definition));
+  }
+}

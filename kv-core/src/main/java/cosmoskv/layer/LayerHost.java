@@ -1,0 +1,79 @@
+package cosmoskv.layer;
+
+import cosmoskv.Database;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.StoredRow;
+import cosmoskv.Transaction;
+import cosmoskv.Write;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One partition of an open database, as a layer sees it. */
+public interface LayerHost {
+  /** The host behind a database, or behind a wrapper that passes its calls on. */
+  static LayerHost of(Database database) {
+    return database instanceof LayerHost host
+        ? host
+        : (LayerHost) database.withTimeout(database.options().timeout());
+  }
+
+  /** The attempt behind a transaction. */
+  static Attempt of(Transaction tx) {
+    return (Attempt) tx;
+  }
+
+  /** A layer's state for the whole database, made on first use from the default partition. */
+  <R extends Resident> R resident(Class<R> type, Function<Database, R> first);
+
+  /**
+   * Applies writes that are harmless twice, and sends them again after a lost reply.
+   *
+   * @return the rows that they left; empty if a guard failed, perhaps through an earlier send
+   */
+  Optional<List<Optional<StoredRow>>> tryWrite(List<Write> writes);
+
+  /** A writer of many rows of a table; {@code timeLeft} gives the time limit of each batch. */
+  Bulk<Write> bulk(String table, Bulk.@Nullable Guard<Write> guard, Supplier<Duration> timeLeft);
+
+  /**
+   * Removes rows that nobody inserts again, such as a log's entries: not atomically, and harmless
+   * twice. Where no index depends on their values it needs no guards, which halves the cost.
+   */
+  void consume(String table, List<StoredRow> rows);
+
+  /** State that a layer keeps for as long as the database is open. */
+  interface Resident {
+    /** Lets go of what is held for a partition, which is about to be emptied. */
+    void forget(String partition);
+
+    /** Writes what is held, while the database is still open. */
+    void close();
+  }
+
+  /** One attempt at a transaction. */
+  interface Attempt {
+    /** The database, in the attempt's partition. Its calls are not part of the attempt. */
+    Database database();
+
+    /** The layer's part in this attempt, made on first use. */
+    <P extends Participant> P join(Class<P> type, Supplier<P> first);
+  }
+
+  /** A layer's part in one attempt. */
+  interface Participant {
+    /** Runs when the body has returned, and may read and write. */
+    void prepare(Transaction tx);
+
+    /**
+     * Runs if the transaction fails with {@link Reason#OUTCOME_UNKNOWN} and this attempt may have
+     * committed. The probe reads its rows, and says whether they prove that. An idempotency key's
+     * receipt always does; other rows do until they change again.
+     */
+    void leftInDoubt(BooleanSupplier probe);
+  }
+}

@@ -1,0 +1,43 @@
+package cosmoskv.schema;
+
+import java.util.List;
+
+/**
+ * What the stored rows rely on at one place of one version of an entity.
+ *
+ * @param version the entity's version
+ * @param path the component; empty for the whole record. Within it {@code .} leads to a component
+ *     or variant, {@code ?} into an Optional, {@code []} to elements, and {@code [key]} and {@code
+ *     [value]} into a map.
+ * @param type a scalar's name, {@code enum}, {@code list}, {@code set}, {@code record}, {@code
+ *     recursive} or {@code jackson}
+ * @param names an enum's constants, a record's components, or the path that a recursion returns to
+ * @param nullable whether a number or boolean is boxed
+ */
+public record Fact(int version, String path, String type, List<String> names, boolean nullable) {
+  /** Sorts the names. */
+  public Fact {
+    names = names.stream().sorted().toList();
+  }
+
+  boolean hasPlaceOf(Fact other) {
+    return version == other.version && path.equals(other.path);
+  }
+
+  /** Whether the other is this fact, or has only more constants or admits null as well. */
+  boolean isKeptBy(Fact other) {
+    return hasPlaceOf(other)
+        && type.equals(other.type)
+        && (other.nullable || !nullable)
+        && (type.equals("enum") ? other.names.containsAll(names) : names.equals(other.names));
+  }
+
+  String content() {
+    return (nullable ? "nullable " : "") + type + (names.isEmpty() ? "" : " " + names);
+  }
+
+  @Override
+  public String toString() {
+    return (path.isEmpty() ? "" : "'" + path + "' as ") + content() + " in version " + version;
+  }
+}

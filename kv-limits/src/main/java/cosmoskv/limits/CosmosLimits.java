@@ -1,0 +1,46 @@
+package cosmoskv.limits;
+
+import com.google.common.collect.Comparators;
+import cosmoskv.Fit;
+import cosmoskv.spi.Limits;
+import java.time.Duration;
+
+/** The figures of Azure Cosmos DB. */
+public final class CosmosLimits {
+  /** The most bytes in one logical partition. */
+  public static final long PARTITION_BYTES = 20L << 30;
+
+  /** How long the store waits for the answer to one request. */
+  public static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(10);
+
+  /** One transactional batch, less headroom for the service's unpublished accounting. */
+  private static final Fit.Size BATCH = new Fit.Size(100, 2_000_000);
+
+  private static final int KEYS_PER_READ = 100;
+  private static final int SLOTS = 4;
+
+  /** A patch has ten steps, and the version takes two. */
+  private static final int COUNTERS_PER_ADD = 8;
+
+  /** What a store declares. Ids are hashed, so only the batch bounds a key or an item. */
+  public static final Limits LIMITS =
+      new Limits(
+          BATCH,
+          BATCH.bytes(),
+          Integer.MAX_VALUE,
+          KEYS_PER_READ,
+          SLOTS,
+          COUNTERS_PER_ADD,
+          true,
+          new CosmosSizing());
+
+  private CosmosLimits() {}
+
+  /**
+   * How long a write that was sent may still land. A lease below a second is a test's, whose
+   * requests are as quick.
+   */
+  public static Duration writeHorizon(Duration schemaLease) {
+    return Comparators.min(REQUEST_TIMEOUT, schemaLease.multipliedBy(10));
+  }
+}

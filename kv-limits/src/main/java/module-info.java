@@ -1,0 +1,7 @@
+/** The limits and prices of Cosmos DB, for every store that applies them. */
+module cosmoskv.limits {
+  requires transitive cosmoskv;
+  requires com.google.common;
+
+  exports cosmoskv.limits;
+}
