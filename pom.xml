@@ -465,6 +465,43 @@
         <defaultGoal>package</defaultGoal>
       </build>
     </profile>
+    <!-- mvn test -Dnolint -Pquick: transactions, entities and migrations, on memory alone. -->
+    <profile>
+      <id>quick</id>
+      <properties>
+        <test>cosmoskv/suites/database/*Test, cosmoskv/suites/entity/*Test, cosmoskv/suites/admin/*Test</test>
+        <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
+        <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dcosmoskv.memoryOnly=true</argLine>
+      </properties>
+    </profile>
+    <!-- mvn verify -Dnolint -Pcoverage: what the tests of all modules reach in each. -->
+    <profile>
+      <id>coverage</id>
+      <modules>
+        <module>coverage</module>
+      </modules>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.jacoco</groupId>
+            <artifactId>jacoco-maven-plugin</artifactId>
+            <version>0.8.16</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>prepare-agent</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>cosmoskv.*</include>
+                  </includes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- mvn verify -Psimulation -Dseed=FIRST -Dseeds=COUNT: those seeds, and nothing else. -->
     <profile>
       <id>simulation</id>

@@ -6,8 +6,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /**
  * The room that a write takes in a batch. It is never more than the sum for its parts, so a loader
@@ -40,11 +40,7 @@ public record Fit(Map<String, Size> tables, Size limit) {
 
   /** The room that the whole write takes. */
   public Size total() {
-    Size total = Size.ZERO;
-    for (Size size : tables.values()) {
-      total = total.plus(size);
-    }
-    return total;
+    return tables.values().stream().reduce(Size.ZERO, Size::plus);
   }
 
   /** Whether the write goes in one batch. */
@@ -61,17 +57,17 @@ public record Fit(Map<String, Size> tables, Size limit) {
     Function<Size, Long> amount = tooMany ? Size::operations : Size::bytes;
     List<Map.Entry<String, Size>> largest = new ArrayList<>(tables.entrySet());
     largest.sort(Map.Entry.comparingByValue(Comparator.comparing(amount).reversed()));
-    throw new DatabaseException(
-            Reason.TOO_LARGE,
-            String.format(
-                Locale.ROOT,
-                "The write needs %,d %s, %,d more than a batch holds. Rows and index entries take: %s",
-                amount.apply(total()),
-                tooMany ? "operations" : "bytes",
-                amount.apply(total()) - amount.apply(limit),
-                largest.stream()
-                    .map(e -> amount.apply(e.getValue()) + " in table '" + e.getKey() + "'")
-                    .collect(Collectors.joining(", "))))
+    long needed = amount.apply(total());
+    String excess =
+        String.format(
+            Locale.ROOT,
+            "The write needs %,d %s, %,d more than a batch holds. Rows and index entries take: ",
+            needed,
+            tooMany ? "operations" : "bytes",
+            needed - amount.apply(limit));
+    var shares = new StringJoiner(", ", excess, "");
+    largest.forEach(e -> shares.add(amount.apply(e.getValue()) + " in table '" + e.getKey() + "'"));
+    throw new DatabaseException(Reason.TOO_LARGE, shares.toString())
         .inTable(largest.get(0).getKey());
   }
 }

@@ -76,14 +76,12 @@ public record Json(String text) {
       throw new DatabaseException(Reason.INVALID_VALUE, "the text is not one JSON value");
     } catch (JsonProcessingException e) {
       JsonLocation at = e.getLocation();
-      throw new DatabaseException(
-          Reason.INVALID_VALUE,
+      String fault =
           at == null
               ? "the JSON is past a limit: " + e.getOriginalMessage()
-              : "the text is not JSON, from line "
-                  + at.getLineNr()
-                  + ", column "
-                  + at.getColumnNr());
+              : "the text is not JSON, from line %s, column %s"
+                  .formatted(at.getLineNr(), at.getColumnNr());
+      throw new DatabaseException(Reason.INVALID_VALUE, fault);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

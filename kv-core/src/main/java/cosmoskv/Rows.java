@@ -22,11 +22,8 @@ public interface Rows {
 
   /** The row with this key; fails with {@link Reason#NOT_FOUND} if there is none. */
   default StoredRow require(String table, Key key) {
+    String fault = "Table '" + table + "' has no row with that key";
     return get(table, key)
-        .orElseThrow(
-            () ->
-                new DatabaseException(
-                        Reason.NOT_FOUND, "Table '" + table + "' has no row with that key")
-                    .inTable(table));
+        .orElseThrow(() -> new DatabaseException(Reason.NOT_FOUND, fault).inTable(table));
   }
 }

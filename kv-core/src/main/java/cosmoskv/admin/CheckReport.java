@@ -37,13 +37,13 @@ public record CheckReport(long rows, long found, long repaired, List<Finding> fi
       boolean repaired) {
     @Override
     public String toString() {
-      return kind.name().toLowerCase(Locale.ROOT)
-          + ": "
-          + (row == null ? "an item" : "row " + row)
-          + (index == null ? "" : " in index '" + index + "'")
-          + (" of table '" + table + "'")
-          + (partition.isEmpty() ? "" : " in partition '" + partition + "'")
-          + (repaired ? ", repaired" : "");
+      String what = row == null ? "an item" : "row " + row;
+      what += index == null ? "" : " in index '" + index + "'";
+      what +=
+          " of table '"
+              + table
+              + (partition.isEmpty() ? "'" : "' in partition '" + partition + "'");
+      return kind.name().toLowerCase(Locale.ROOT) + ": " + what + (repaired ? ", repaired" : "");
     }
   }
 

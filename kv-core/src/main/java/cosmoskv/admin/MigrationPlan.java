@@ -23,15 +23,10 @@ public record MigrationPlan(
   /** The steps, one a line, and the estimate. */
   @Override
   public String toString() {
-    return steps.isEmpty()
-        ? "Nothing to do."
-        : String.format(
-            Locale.ROOT,
-            "%s\nEstimate: %,d rows, %,d item writes, about %,.0f RU on Cosmos DB, %d s of waiting.",
-            String.join("\n", steps),
-            rows,
-            itemWrites,
-            requestUnits,
-            waiting.toSeconds());
+    String form =
+        "\nEstimate: %,d rows, %,d item writes, about %,.0f RU on Cosmos DB, %d s of waiting.";
+    String estimate =
+        String.format(Locale.ROOT, form, rows, itemWrites, requestUnits, waiting.toSeconds());
+    return steps.isEmpty() ? "Nothing to do." : String.join("\n", steps) + estimate;
   }
 }

@@ -215,7 +215,8 @@ public final class Backup {
   void copy(BackupWriter out, String partition, String name, @Nullable Key after) {
     TableLayout table = stored.get(name);
     if (table != null) {
-      job.walk(Stage.BACKING_UP, partition, table, after, rows -> write(out, partition, rows));
+      job.walk(Stage.BACKING_UP, partition, table, after)
+          .forEach(rows -> write(out, partition, rows));
     }
   }
 
@@ -231,8 +232,7 @@ public final class Backup {
   private StoredRow dated(TableLayout table, StoredRow row) {
     for (StoredSchema schema : catalog.schemas().values()) {
       if (row.revision() < schema.work().rewrite().getOrDefault(table.name(), 0)) {
-        return new StoredRow(
-            row.table(), row.key(), row, row.version(), table.expiryOf(row), row.revision(), null);
+        return table.row(row, row.version(), table.expiryOf(row));
       }
     }
     return row;

@@ -14,6 +14,7 @@ import cosmoskv.StoredRow;
 import cosmoskv.Version;
 import cosmoskv.admin.BackupSummary;
 import cosmoskv.catalog.Catalog;
+import cosmoskv.catalog.SettingsJson;
 import cosmoskv.catalog.StoredSchema;
 import cosmoskv.schema.SchemaJson;
 import cosmoskv.spi.TableLayout;
@@ -58,14 +59,9 @@ public final class BackupFile {
     }
 
     ObjectNode toJson() {
-      ObjectNode node =
-          SchemaJson.MAPPER
-              .createObjectNode()
-              .put("backup", "cosmos-kv")
-              .put("format", FORMAT)
-              .put("began", began.toString())
-              .put("source", source);
-      node.putArray("schemas").addAll(schemas.stream().map(StoredSchema::toJson).toList());
+      ObjectNode node = SchemaJson.object().put("backup", "cosmos-kv").put("format", FORMAT);
+      node.put("began", began.toString()).put("source", source);
+      node.putArray("schemas").addAll(schemas.stream().map(SettingsJson::write).toList());
       return node;
     }
 
@@ -76,7 +72,7 @@ public final class BackupFile {
             "it has format " + node.path("format") + ", and this release reads 1 to " + FORMAT);
       }
       List<StoredSchema> schemas = new ArrayList<>();
-      node.path("schemas").forEach(schema -> schemas.add(StoredSchema.parse(schema)));
+      node.path("schemas").forEach(schema -> schemas.add(SettingsJson.read(schema)));
       return new Header(
           Instant.parse(node.path("began").asText()), node.path("source").asText(), schemas);
     }
@@ -85,11 +81,8 @@ public final class BackupFile {
   private BackupFile() {}
 
   static ObjectNode write(TableLayout table, StoredRow row) {
-    ObjectNode node =
-        SchemaJson.MAPPER
-            .createObjectNode()
-            .put("v", row.version().number())
-            .put("u", row.version().stamp());
+    ObjectNode node = SchemaJson.object();
+    node.put("v", row.version().number()).put("u", row.version().stamp());
     if (row.expiresAt() != StoredRow.NEVER) {
       node.put("expires", row.expiresAt());
     }
@@ -104,14 +97,8 @@ public final class BackupFile {
       throw new DatabaseException(Reason.CANNOT_DECODE, "a row's version or expiry is malformed");
     }
     Row row = RowJson.row(table.table(), node.path("row"));
-    return new StoredRow(
-        table.name(),
-        table.table().keyOf(row),
-        row,
-        new Version(number.asLong(), node.path("u").asText()),
-        expires.asLong(StoredRow.NEVER),
-        table.revision(),
-        null);
+    var version = new Version(number.asLong(), node.path("u").asText());
+    return table.row(row, version, expires.asLong(StoredRow.NEVER));
   }
 
   static String trailer(String checksum) {

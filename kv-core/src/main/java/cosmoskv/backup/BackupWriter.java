@@ -52,7 +52,7 @@ final class BackupWriter implements Closeable {
         partitions += inPartition.equals(partition) ? 0 : 1;
         partition = inPartition;
         table = layout.name();
-        line(SchemaJson.MAPPER.createObjectNode().put("partition", partition).put("table", table));
+        line(SchemaJson.object().put("partition", partition).put("table", table));
       }
       line(BackupFile.write(layout, row));
       rows++;

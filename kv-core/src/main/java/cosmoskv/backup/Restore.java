@@ -19,6 +19,7 @@ import cosmoskv.job.Job;
 import cosmoskv.job.Rewriter;
 import cosmoskv.migration.Layouts;
 import cosmoskv.migration.Planner;
+import cosmoskv.schema.SchemaJson;
 import cosmoskv.spi.DatabaseAdapter;
 import cosmoskv.spi.Op;
 import cosmoskv.spi.Range;
@@ -214,7 +215,7 @@ public final class Restore {
           }
           throw e;
         }
-        cursor.advance(page.rows().size(), position -> position.put("line", line));
+        cursor.advance(page.rows().size(), SchemaJson.object().put("line", line));
       }
       job.report(Stage.RESTORING, page.partition(), page.table().name(), page.rows().size());
     }

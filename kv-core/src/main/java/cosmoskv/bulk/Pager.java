@@ -5,7 +5,6 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
-import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
 import cosmoskv.Page;
@@ -20,11 +19,14 @@ import cosmoskv.spi.Call;
 import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.Range;
 import cosmoskv.spi.TableLayout;
+import cosmoskv.values.RowErrors;
 import cosmoskv.values.Values;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +39,8 @@ public final class Pager extends AbstractIterator<List<StoredRow>> {
   private final Session session;
   private final String name;
   private final BiFunction<Tables, String, TableLayout> layouts;
+  private IntConsumer passed = rows -> {};
+  private int given;
   private Query rest;
   private long wanted;
   private int size;
@@ -55,9 +59,16 @@ public final class Pager extends AbstractIterator<List<StoredRow>> {
     size = (int) Math.min(wanted, first);
   }
 
-  /** The pages of a query on any stored table, also one that this code does not know. */
-  public static Iterable<List<StoredRow>> walk(Session session, String name, Query query) {
-    return () -> new Pager(session, name, Tables::stored, query, Range.FIRST_LIMIT);
+  /**
+   * The pages of a query on any stored table, also one that this code does not know.
+   *
+   * @param passed hears the size of each page once the caller has done with it
+   */
+  public static Iterable<List<StoredRow>> walk(
+      Session session, String name, Query query, IntConsumer passed) {
+    var pager = new Pager(session, name, Tables::stored, query, Range.FIRST_LIMIT);
+    pager.passed = passed;
+    return () -> pager;
   }
 
   public static Page page(Session session, Query query) {
@@ -77,21 +88,22 @@ public final class Pager extends AbstractIterator<List<StoredRow>> {
 
   @Override
   protected @Nullable List<StoredRow> computeNext() {
+    if (given > 0) {
+      passed.accept(given);
+    }
     while (wanted > 0) {
       List<StoredRow> rows = session.step(name, rest.table(), this::fetch);
       String unless = rest.unless();
-      List<StoredRow> page =
-          rows.stream()
-              .filter(row -> unless == null || !Boolean.TRUE.equals(row.get(unless)))
-              .limit(wanted)
-              .toList();
+      Predicate<Row> kept = row -> unless == null || !Boolean.TRUE.equals(row.get(unless));
+      List<StoredRow> page = rows.stream().filter(kept).limit(wanted).toList();
       wanted = rows.size() < size && !Range.isHeavy(rows) ? 0 : wanted - page.size();
       if (wanted > 0) {
         rest = rest.after(Iterables.getLast(rows));
         long run = Math.max(wanted, page.size() < rows.size() ? 2L * size : 0);
         size = (int) Math.min(run, Range.limitAfter(Lists.transform(rows, Row::asMap)));
       }
-      if (!page.isEmpty()) {
+      given = page.size();
+      if (given > 0) {
         return page;
       }
     }
@@ -126,11 +138,8 @@ public final class Pager extends AbstractIterator<List<StoredRow>> {
               ? stored.version().stamp()
               : last.get(column);
       if (value == null) {
-        throw new DatabaseException(
-                Reason.INVALID_QUERY,
-                "The row to go on after has no value in column '" + column + "'")
-            .inTable(table.name())
-            .inColumn(column);
+        String fault = "the row to go on after has no value in column '" + column + "'";
+        throw RowErrors.of(Reason.INVALID_QUERY, table.name(), fault).inColumn(column);
       }
       position.add(value);
     }

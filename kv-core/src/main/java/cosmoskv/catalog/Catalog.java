@@ -1,5 +1,7 @@
 package cosmoskv.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
@@ -25,7 +27,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -91,11 +92,9 @@ public final class Catalog {
   public static Catalog read(DatabaseAdapter root, Call call, Collection<String> expected) {
     Catalog catalog = readAny(root, call, expected);
     if (catalog.restoring != null) {
-      throw new DatabaseException(
-              Reason.MIGRATION_REQUIRED,
-              "A restore into "
-                  + root.id()
-                  + " has not finished. If it has stopped, run it again with the same file")
+      String fault =
+          "A restore into %s has not finished. If it has stopped, run it again with the same file";
+      throw new DatabaseException(Reason.MIGRATION_REQUIRED, fault.formatted(root.id()))
           .inSetting(ENGINE);
     }
     return catalog;
@@ -124,7 +123,7 @@ public final class Catalog {
         StoredRow row = found.get(i + 1).orElse(null);
         if (row != null && generations.containsKey(ids.get(i))) {
           rows.put(ids.get(i), row);
-          schemas.put(ids.get(i), StoredSchema.parse(value(row)));
+          schemas.put(ids.get(i), SettingsJson.read(value(row)));
         }
       }
       if (generations.equals(Maps.transformValues(schemas, StoredSchema::generation))) {
@@ -152,16 +151,15 @@ public final class Catalog {
   }
 
   private static JsonNode ours(DatabaseAdapter root, StoredRow engine) {
-    JsonNode node;
     try {
-      node = value(engine);
+      JsonNode node = value(engine);
+      if (StorageLayout.isNamedBy(node)) {
+        return node;
+      }
     } catch (DatabaseException e) {
-      throw foreign(root);
+      // What is not even JSON is another's too.
     }
-    if (!StorageLayout.isNamedBy(node)) {
-      throw foreign(root);
-    }
-    return node;
+    throw foreign(root);
   }
 
   private static DatabaseException foreign(DatabaseAdapter root) {
@@ -212,12 +210,8 @@ public final class Catalog {
 
   /** The ops that move the engine's row, and one more schema, to this release's format. */
   public List<Op> upgrade() {
-    Set<String> old = Maps.filterValues(rows, Catalog::isOld).keySet();
-    return store(
-        schemas.values().stream()
-            .filter(each -> old.contains(each.schema().id()))
-            .limit(1)
-            .toList());
+    Stream<String> old = Maps.filterValues(rows, Catalog::isOld).keySet().stream();
+    return store(old.limit(1).map(id -> requireNonNull(schemas.get(id))).toList());
   }
 
   /**
@@ -229,11 +223,8 @@ public final class Catalog {
 
   /** The same, and keeps applications out while a backup with this checksum is being restored. */
   public List<Op> store(List<StoredSchema> changed, @Nullable String backup) {
-    ObjectNode node =
-        SchemaJson.MAPPER
-            .createObjectNode()
-            .put("layout", StorageLayout.NAME)
-            .put("format", StorageLayout.FORMAT);
+    ObjectNode node = SchemaJson.object();
+    node.put("layout", StorageLayout.NAME).put("format", StorageLayout.FORMAT);
     if (backup != null) {
       node.put("restoring", backup);
     }
@@ -243,7 +234,7 @@ public final class Catalog {
     for (StoredSchema schema : changed) {
       String id = schema.schema().id();
       generations.put(id, schema.generation());
-      ops.add(set(rows.get(id), setting(id), new Json(schema.toJson().toString())));
+      ops.add(set(rows.get(id), setting(id), new Json(SettingsJson.write(schema).toString())));
     }
     ops.add(0, set(engine, ENGINE, new Json(node.toString())));
     return ops;

@@ -1,24 +1,16 @@
 package cosmoskv.catalog;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import cosmoskv.schema.Column;
 import cosmoskv.schema.Definition;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Retention;
 import cosmoskv.schema.Schema;
-import cosmoskv.schema.SchemaJson;
 import cosmoskv.schema.Table;
-import cosmoskv.spi.IndexLayout;
-import cosmoskv.spi.StorageLayout;
 import cosmoskv.spi.TableLayout;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -66,114 +58,6 @@ public record StoredSchema(
     }
   }
 
-  /** Reads what {@link #toJson} wrote, in this or an earlier format. */
-  public static StoredSchema parse(JsonNode node) {
-    Schema schema = SchemaJson.schema(node.path("schema"));
-    JsonNode work = node.path("work");
-    Schema target = work.has("target") ? SchemaJson.schema(work.path("target")) : null;
-    List<TableLayout> tables = layouts(node.path("tables"));
-    List<TableLayout> erase = layouts(work.path("erase"));
-    Map<String, Integer> rewrite = revisions(work.path("rewrite"));
-    List<Definition> kept = new ArrayList<>();
-    node.path("kept").forEach(definition -> kept.add(SchemaJson.definition(definition)));
-    Set<String> behind = new TreeSet<>();
-    work.path("behind").forEach(id -> behind.add(id.asText()));
-
-    // Format 1 kept definitions as empty tables, and had a layer's work follow their rewrite.
-    erase.removeIf(table -> SchemaJson.definitionIn(schema.id(), table.table()).isPresent());
-    for (TableLayout table : List.copyOf(tables)) {
-      Definition stored = SchemaJson.definitionIn(schema.id(), table.table()).orElse(null);
-      if (stored != null) {
-        tables.remove(table);
-        if (rewrite.remove(table.name()) != null) {
-          behind.add(stored.id());
-        }
-        if (!schema.definitions().contains(stored)) {
-          kept.add(stored);
-        }
-      }
-    }
-    var left = new Work(target, rewrite, erase, work.path("scrub").asBoolean(), behind);
-    return new StoredSchema(
-        schema,
-        tables,
-        kept,
-        node.path("generation").asLong(),
-        left,
-        revisions(node.path("graves")));
-  }
-
-  private static Map<String, Integer> revisions(JsonNode node) {
-    Map<String, Integer> revisions = new TreeMap<>();
-    node.properties().forEach(entry -> revisions.put(entry.getKey(), entry.getValue().asInt()));
-    return revisions;
-  }
-
-  private static List<TableLayout> layouts(JsonNode node) {
-    List<TableLayout> tables = new ArrayList<>();
-    for (JsonNode table : node) {
-      List<IndexLayout> indexes = new ArrayList<>();
-      for (JsonNode index : table.path("indexes")) {
-        indexes.add(
-            new IndexLayout(
-                SchemaJson.index(index.path("index"), "A stored table"),
-                IndexLayout.Storage.valueOf(index.path("storage").asText()),
-                index.path("slot").asInt(),
-                index.path("since").asInt(),
-                index.path("until").asInt(),
-                index.path("ready").asBoolean()));
-      }
-      tables.add(
-          new TableLayout(
-              SchemaJson.table(table.path("table")),
-              table.path("revision").asInt(),
-              indexes,
-              table.path("mayExpire").asBoolean()));
-    }
-    return tables;
-  }
-
-  /** The value of the settings row. */
-  public ObjectNode toJson() {
-    ObjectNode node = SchemaJson.MAPPER.createObjectNode();
-    node.put("format", StorageLayout.FORMAT).put("generation", generation);
-    node.set("schema", SchemaJson.write(schema));
-    write(tables, node.putArray("tables"));
-    kept.forEach(definition -> node.withArrayProperty("kept").add(SchemaJson.write(definition)));
-    if (!work.equals(Work.NONE)) {
-      ObjectNode left = node.putObject("work").put("scrub", work.scrub());
-      if (work.target() != null) {
-        left.set("target", SchemaJson.write(work.target()));
-      }
-      work.rewrite().forEach(left.putObject("rewrite")::put);
-      write(work.erase(), left.putArray("erase"));
-      work.behind().forEach(left.putArray("behind")::add);
-    }
-    if (!graves.isEmpty()) {
-      graves.forEach(node.putObject("graves")::put);
-    }
-    return node;
-  }
-
-  private static void write(List<TableLayout> tables, ArrayNode list) {
-    for (TableLayout layout : tables) {
-      ObjectNode table =
-          list.addObject().put("revision", layout.revision()).put("mayExpire", layout.mayExpire());
-      table.set("table", SchemaJson.write(layout.table()));
-      ArrayNode indexes = table.putArray("indexes");
-      for (IndexLayout index : layout.indexes()) {
-        indexes
-            .addObject()
-            .put("storage", index.storage().name())
-            .put("slot", index.slot())
-            .put("since", index.since())
-            .put("until", index.until())
-            .put("ready", index.ready())
-            .set("index", SchemaJson.write(index.index()));
-      }
-    }
-  }
-
   /** This state with other layouts and work. */
   public StoredSchema with(List<TableLayout> newTables, Work newWork) {
     return new StoredSchema(schema, newTables, kept, generation, newWork, graves);
@@ -208,26 +92,25 @@ public record StoredSchema(
             fault.formatted(schema.version(), "table '" + table.name() + "'", wanted.version()));
       }
     }
-    return wanted.definitions().stream()
-        .filter(
-            own ->
-                Stream.concat(schema.definitions().stream(), kept.stream()).noneMatch(own::runsOn))
-        .findFirst()
-        .map(own -> fault.formatted(schema.version(), own, wanted.version()));
+    for (Definition own : wanted.definitions()) {
+      if (Stream.concat(schema.definitions().stream(), kept.stream()).noneMatch(own::runsOn)) {
+        return Optional.of(fault.formatted(schema.version(), own, wanted.version()));
+      }
+    }
+    return Optional.empty();
   }
 
   private static boolean serves(Table stored, Table wanted) {
+    for (Column column : stored.columns()) {
+      Column own = wanted.column(column.name()).orElse(null);
+      if (own == null
+          ? !column.nullable()
+          : own.type() != column.type() || own.multi() != column.multi()) {
+        return false;
+      }
+    }
     return stored.key().equals(wanted.key())
-        && wanted.columns().stream()
-            .allMatch(
-                column ->
-                    stored
-                        .column(column.name())
-                        .filter(kept -> kept.type() == column.type())
-                        .filter(kept -> kept.multi() == column.multi())
-                        .isPresent())
-        && stored.columns().stream()
-            .allMatch(column -> column.nullable() || wanted.column(column.name()).isPresent());
+        && wanted.columns().stream().allMatch(own -> stored.column(own.name()).isPresent());
   }
 
   /** Code that cannot derive a column would write rows that its index or retention misses. */

@@ -137,22 +137,17 @@ public final class Tables {
   public IndexLayout unique(String table, String name) {
     IndexLayout index = index(table, name);
     if (!index.index().unique()) {
-      throw new DatabaseException(
-              Reason.INVALID_QUERY,
-              "Index '" + name + "' of table '" + table + "' is not unique, so it takes a query")
-          .inTable(table)
-          .inIndex(name);
+      String fault =
+          "Index '" + name + "' of table '" + table + "' is not unique, so it takes a query";
+      throw new DatabaseException(Reason.INVALID_QUERY, fault).inTable(table).inIndex(name);
     }
     return index;
   }
 
   /** Checks the {@code eq} values of an index. */
   public Key eq(String table, IndexLayout index, Key values) {
+    String role = "index '" + index.name() + "'";
     return Values.tuple(
-        layout(table).table(),
-        index.index().eq(),
-        values,
-        "index '" + index.name() + "'",
-        Reason.INVALID_QUERY);
+        layout(table).table(), index.index().eq(), values, role, Reason.INVALID_QUERY);
   }
 }

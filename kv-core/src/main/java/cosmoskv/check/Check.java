@@ -2,7 +2,8 @@ package cosmoskv.check;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import com.google.common.primitives.Ints;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Lists;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
@@ -16,6 +17,7 @@ import cosmoskv.job.Cursor;
 import cosmoskv.job.Job;
 import cosmoskv.job.Rewriter;
 import cosmoskv.job.Rewriter.Rejection;
+import cosmoskv.schema.SchemaJson;
 import cosmoskv.spi.Auditor;
 import cosmoskv.spi.Auditor.Flaw;
 import cosmoskv.spi.Auditor.Kind;
@@ -123,27 +125,18 @@ public final class Check {
   /** Where the backend keeps the entries, only revisions can be wrong. A table is one stretch. */
   private Auditor.Stretch revisions(String partition, TableLayout table) {
     List<Flaw> flaws = new ArrayList<>();
-    long seen =
-        job.walk(
-            Stage.CHECKING,
-            partition,
-            table,
-            null,
-            page -> page.forEach(row -> flaws.addAll(Auditor.outdated(table, row))));
-    return new Auditor.Stretch(Ints.saturatedCast(seen), flaws, null);
+    int seen = 0;
+    for (List<StoredRow> page : job.walk(Stage.CHECKING, partition, table, null)) {
+      page.forEach(row -> flaws.addAll(Auditor.outdated(table, row)));
+      seen += page.size();
+    }
+    return new Auditor.Stretch(seen, flaws, null);
   }
 
   /** Rewrites the outdated rows, and returns the flaws as they then stand. */
   private List<Flaw> update(String partition, TableLayout table, List<Flaw> flaws) {
-    List<Key> keys =
-        flaws.stream()
-            .filter(flaw -> flaw.kind() == Kind.OUTDATED)
-            .map(flaw -> Objects.requireNonNull(flaw.row()))
-            .distinct()
-            .toList();
-    if (keys.isEmpty()) {
-      return flaws;
-    }
+    Stream<Flaw> mendable = flaws.stream().filter(flaw -> flaw.kind() == Kind.OUTDATED);
+    List<Key> keys = mendable.map(flaw -> Objects.requireNonNull(flaw.row())).distinct().toList();
     List<StoredRow> outdated =
         job.get(partition, table, keys).stream().flatMap(Optional::stream).toList();
     Rewriter.Rule rule =
@@ -155,22 +148,14 @@ public final class Check {
     new Rewriter(job, partition, table, Catalog.EMPTY, rule)
         .run(outdated, true)
         .forEach(rejection -> rejected.put(rejection.key(), rejection));
-    return flaws.stream()
-        .map(
-            flaw -> {
-              if (flaw.kind() != Kind.OUTDATED) {
-                return flaw;
-              }
-              Rejection rejection = rejected.get(flaw.row());
-              boolean duplicate =
-                  rejection != null && Objects.equals(rejection.index(), flaw.index());
-              return new Flaw(
-                  duplicate ? Kind.DUPLICATE : Kind.OUTDATED,
-                  flaw.index(),
-                  flaw.row(),
-                  rejection == null);
-            })
-        .toList();
+    return Lists.transform(
+        flaws, flaw -> flaw.kind() == Kind.OUTDATED ? after(flaw, rejected.get(flaw.row())) : flaw);
+  }
+
+  private static Flaw after(Flaw flaw, @Nullable Rejection rejection) {
+    boolean duplicate = rejection != null && Objects.equals(rejection.index(), flaw.index());
+    Kind kind = duplicate ? Kind.DUPLICATE : Kind.OUTDATED;
+    return new Flaw(kind, flaw.index(), flaw.row(), rejection == null);
   }
 
   private void note(String partition, String table, Flaw flaw) {
@@ -184,18 +169,10 @@ public final class Check {
   }
 
   private void save(String partition, String table, @Nullable String from) {
-    ifAllowed(
-        () ->
-            cursor.advance(
-                1,
-                position ->
-                    position
-                        .put("at", job.environment().millis())
-                        .put("rows", rows)
-                        .put("repaired", repaired)
-                        .put("partition", partition)
-                        .put("table", table)
-                        .put("from", from)));
+    ObjectNode position = SchemaJson.object().put("at", job.environment().millis());
+    position.put("rows", rows).put("repaired", repaired);
+    position.put("partition", partition).put("table", table).put("from", from);
+    ifAllowed(() -> cursor.advance(1, position));
   }
 
   /** A credential that may only read still gets its check, though one that cannot resume. */

@@ -151,13 +151,9 @@ public final class Commit {
   }
 
   private WriteResult settle(DatabaseException first) {
-    var unknown =
-        new DatabaseException(
-            Reason.OUTCOME_UNKNOWN,
-            "The write may or may not have committed. Read its rows to find out, or use an idempotency key, "
-                + "with which it is always safe to call again. Cause: "
-                + first.getMessage(),
-            first);
+    String advice =
+        "The write may or may not have committed. Read its rows to find out, or use an idempotency key, with which it is always safe to call again. Cause: ";
+    var unknown = new DatabaseException(Reason.OUTCOME_UNKNOWN, advice + first.getMessage(), first);
     Retries retries = session.engine.retries();
     boolean resend = ops.stream().anyMatch(Commit::appliesOnce);
     for (int round = 0; resend && round < RESENDS; round++) {
@@ -210,14 +206,12 @@ public final class Commit {
 
   /** What the batch left, now that it is known to have committed although no reply said so. */
   public WriteResult.Committed outcome(Map<RowId, StoredRow> seen) {
-    return new WriteResult.Committed(
-        ops.stream()
-            .map(
-                op ->
-                    op instanceof Op.Increment && op.previous() == null
-                        ? Optional.ofNullable(seen.get(RowId.of(op)))
-                        : op.outcome(stamp))
-            .toList());
+    List<Optional<StoredRow>> rows = new ArrayList<>();
+    for (Op op : ops) {
+      boolean blind = op instanceof Op.Increment && op.previous() == null;
+      rows.add(blind ? Optional.ofNullable(seen.get(RowId.of(op))) : op.outcome(stamp));
+    }
+    return new WriteResult.Committed(rows);
   }
 
   /** Tells the listeners of a batch that has committed, and lets it trigger a prune. */
@@ -246,19 +240,9 @@ public final class Commit {
     DatabaseException error =
         switch (failed.cause()) {
           case KEY_TAKEN -> RowErrors.taken(table);
-          case UNIQUE_TAKEN ->
-              RowErrors.of(
-                  Reason.UNIQUE_VIOLATION,
-                  table,
-                  "another row has the same values in unique index '" + failed.index() + "'");
+          case UNIQUE_TAKEN -> RowErrors.duplicate(table, failed.index());
           case OVERFLOW -> RowErrors.overflow(table);
-          case ABSENT ->
-              op.previous() == null
-                  ? RowErrors.notFound(table)
-                  : RowErrors.of(
-                      Reason.CONFLICT,
-                      table,
-                      "the row was deleted or has expired since it was read");
+          case ABSENT -> op.previous() == null ? RowErrors.notFound(table) : RowErrors.gone(table);
           case STALE -> RowErrors.stale(table);
         };
     return error.inIndex(failed.index()).atKey(op instanceof Op.CheckAbsent ? null : op.key());

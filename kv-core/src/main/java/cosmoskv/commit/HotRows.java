@@ -29,6 +29,11 @@ public final class HotRows {
   private static final class Queue {
     final ReentrantLock lock = new ReentrantLock(true);
     int members;
+
+    Queue joined() {
+      members++;
+      return this;
+    }
   }
 
   private final Map<Place, Queue> queues = new ConcurrentHashMap<>();
@@ -75,14 +80,10 @@ public final class HotRows {
         goOn = !call.remaining().isNegative();
       }
       if (!goOn) {
-        throw new DatabaseException(
-                Reason.CONFLICT,
-                "Gave up after "
-                    + conflicts
-                    + " conflicts, the last over a row of table '"
-                    + row.table()
-                    + "'")
-            .inTable(row.table());
+        String fault =
+            "Gave up after %s conflicts, the last over a row of table '%s'"
+                .formatted(conflicts, row.table());
+        throw new DatabaseException(Reason.CONFLICT, fault).inTable(row.table());
       } else if (!place.equals(held)) {
         release();
         take(place);
@@ -93,12 +94,7 @@ public final class HotRows {
       Queue queue =
           requireNonNull(
               queues.compute(
-                  place,
-                  (key, known) -> {
-                    Queue joined = known == null ? new Queue() : known;
-                    joined.members++;
-                    return joined;
-                  }));
+                  place, (key, known) -> (known == null ? new Queue() : known).joined()));
       try {
         held = Retries.lock(queue.lock, call.remaining().dividedBy(2)) ? place : null;
       } finally {

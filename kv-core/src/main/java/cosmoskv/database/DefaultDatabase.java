@@ -3,6 +3,7 @@ package cosmoskv.database;
 import static java.util.Objects.requireNonNull;
 
 import com.github.f4b6a3.ulid.Ulid;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.Change;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException;
@@ -27,12 +28,14 @@ import cosmoskv.commit.Engine;
 import cosmoskv.commit.Session;
 import cosmoskv.commit.Writes;
 import cosmoskv.layer.Bulk;
+import cosmoskv.layer.Bulk.Guard;
 import cosmoskv.layer.LayerHost;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
 import cosmoskv.spi.Batch;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.DatabaseAdapter;
+import cosmoskv.spi.Op;
 import cosmoskv.spi.Range;
 import cosmoskv.spi.TableLayout;
 import cosmoskv.transaction.TransactionRun;
@@ -109,11 +112,8 @@ public final class DefaultDatabase implements Database, LayerHost {
 
   @Override
   public Fit fit(List<? extends Write> writes) {
-    return withTables(
-        tables ->
-            session
-                .adapter()
-                .fits(new Batch(Writes.ops(tables, writes), Ulid.MIN.toString(), null)));
+    List<Op> ops = withTables(tables -> Writes.ops(tables, writes));
+    return session.adapter().fits(new Batch(ops, Ulid.MIN.toString(), null));
   }
 
   @Override
@@ -159,15 +159,15 @@ public final class DefaultDatabase implements Database, LayerHost {
 
   @Override
   public List<String> partitions() {
+    currentCatalog("partitions");
     List<String> names =
-        session.step(
-            "partitions",
-            "",
-            (call, tables) -> {
-              session.schemas.renew(call);
-              return engine.root().partitions(call);
-            });
+        session.step("partitions", "", (call, tables) -> engine.root().partitions(call));
     return names.stream().filter(this::holdsRows).sorted(Comparator.comparing(Key::of)).toList();
+  }
+
+  @CanIgnoreReturnValue
+  private Catalog currentCatalog(String operation) {
+    return session.step(operation, "", (call, old) -> session.schemas.renew(call)).catalog();
   }
 
   private boolean holdsRows(String name) {
@@ -183,8 +183,7 @@ public final class DefaultDatabase implements Database, LayerHost {
   @Override
   public long dangerouslyRemoveAllItems(String confirmation) {
     confirm(confirmation);
-    Catalog catalog =
-        session.step("remove", "", (call, old) -> session.schemas.renew(call)).catalog();
+    Catalog catalog = currentCatalog("remove");
     engine.residents.values().forEach(resident -> resident.forget(session.partition));
     long removed =
         catalog.tables().stream().mapToLong(table -> new Eraser(session, table.name()).all()).sum();
@@ -200,11 +199,8 @@ public final class DefaultDatabase implements Database, LayerHost {
 
   private static void confirm(String confirmation) {
     if (!CONFIRMATION.equals(confirmation)) {
-      throw new DatabaseException(
-          Reason.CONDITION_FAILED,
-          "This removes data for good. To go ahead, pass the confirmation \""
-              + CONFIRMATION
-              + "\"");
+      String fault = "This removes data for good. To go ahead, pass the confirmation \"%s\"";
+      throw new DatabaseException(Reason.CONDITION_FAILED, fault.formatted(CONFIRMATION));
     }
   }
 
@@ -214,8 +210,7 @@ public final class DefaultDatabase implements Database, LayerHost {
   }
 
   @Override
-  public Bulk<Write> bulk(
-      String table, Bulk.@Nullable Guard<Write> guard, Supplier<Duration> timeLeft) {
+  public Bulk<Write> bulk(String table, @Nullable Guard<Write> guard, Supplier<Duration> timeLeft) {
     return new BulkWriter<>(
         () -> session.in(session.partition, timeLeft.get()), table, Writes::op, guard, true);
   }

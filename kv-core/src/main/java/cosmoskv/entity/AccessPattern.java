@@ -56,16 +56,11 @@ public abstract sealed class AccessPattern<T> permits Unique, Group {
     List<Column> order = columns(table, table.orderOf(table.index(name).orElseThrow()));
     bound.compareAndSet(null, new Bound<>(codec, codec.bind(eq), codec.bind(sort), order));
     Codec<T> owner = bound().codec();
+    boolean same = owner.entity().equals(codec.entity()) && owner.history().equals(codec.history());
+    String fault = "access pattern '%s' already belongs to another definition, of '%s'";
     Unfit.require(
-        owner == codec
-            || (owner.entity().equals(codec.entity())
-                && owner.history().equals(codec.history())
-                && bound().order().equals(order)),
-        "access pattern '"
-            + name
-            + "' already belongs to another definition, of '"
-            + owner.entity()
-            + "'");
+        owner == codec || (same && bound().order().equals(order)),
+        fault.formatted(name, owner.entity()));
   }
 
   static List<Column> columns(Table table, List<String> names) {

@@ -25,6 +25,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -184,11 +185,8 @@ final class Codec<T> {
     Facts facts =
         (path, kind, names, nullable) ->
             own.add(new Fact(version, path, kind, List.copyOf(names), nullable));
-    facts.add(
-        "",
-        "record",
-        fields.stream().filter(f -> !f.isOptional()).map(Field::name).toList(),
-        false);
+    Stream<Field> required = fields.stream().filter(field -> !field.isOptional());
+    facts.add("", "record", required.map(Field::name).toList(), false);
     fields.forEach(field -> field.describe(facts));
     own.sort(Comparator.comparing(Fact::path));
     own.addAll(0, previous == null ? List.of() : previous.history());
@@ -233,12 +231,9 @@ final class Codec<T> {
       if (writer < version && previous != null) {
         return upgraded(previous.decode(row), row);
       } else if (writer > version && number(row, OLDEST) > version) {
-        throw new Unfit(
-            "the row is of version "
-                + writer
-                + ", which no longer writes all the components of this code's version "
-                + version
-                + "; deploy the newer release");
+        String fault =
+            "the row is of version %s, which no longer writes all the components of this code's version %s; deploy the newer release";
+        throw new Unfit(fault.formatted(writer, version));
       }
       @Nullable Object[] values = new Object[fields.size()];
       for (int i = 0; i < values.length; i++) {

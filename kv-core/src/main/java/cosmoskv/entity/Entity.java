@@ -6,6 +6,7 @@ import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Json;
 import cosmoskv.Key;
 import cosmoskv.Row;
+import cosmoskv.RowTransaction;
 import cosmoskv.StoredRow;
 import cosmoskv.mapping.Shapes;
 import cosmoskv.mapping.Unfit;
@@ -163,15 +164,12 @@ public final class Entity<T, K> implements TableSource {
   /** The op for {@code insert}. */
   public EntityOp<T> insertOp(T value) {
     Row row = codec.encode(value);
-    return new EntityOp<>(
-        "insert",
-        name(),
-        codec.keyOf(value),
-        false,
+    Function<RowTransaction, T> insert =
         tx -> {
           tx.insert(name(), row);
           return value;
-        });
+        };
+    return new EntityOp<>("insert", name(), codec.keyOf(value), false, insert);
   }
 
   /** The op for {@link EntityAccess#put(Entity, Object)}. */

@@ -20,8 +20,8 @@ import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -131,11 +131,10 @@ final class Field {
 
   /** The column with the component's epoch milliseconds. */
   String millisColumn() {
-    Unfit.require(
-        scalar != null && !isMulti() && List.of("Instant", "long").contains(scalar.name()),
-        "a retention counts from an Instant or a long of epoch milliseconds, and '"
-            + name
-            + "' is neither");
+    boolean dates = scalar != null && List.of("Instant", "long").contains(scalar.name());
+    String fault =
+        "a retention counts from an Instant or a long of epoch milliseconds, and '%s' is neither";
+    Unfit.require(dates && !isMulti(), fault.formatted(name));
     return derivedColumn;
   }
 
@@ -194,7 +193,7 @@ final class Field {
   void describe(Facts facts) {
     String path = optional ? name + "?" : name;
     if (scalar == null) {
-      requireNonNull(shape).describeOnce(path, facts, new HashMap<>());
+      requireNonNull(shape).describeOnce(path, facts, new IdentityHashMap<>());
     } else if (isMulti()) {
       facts.add(path, Containers.kind(declared));
       scalar.describe(path + "[]", false, facts);

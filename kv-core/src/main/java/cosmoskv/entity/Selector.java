@@ -24,11 +24,10 @@ record Selector(List<String> names, @Nullable RecordType keyRecord, boolean each
     SerializedLambda reference;
     try {
       Method describe = accessor.getClass().getDeclaredMethod("writeReplace");
+      Class<?> type = accessor.getClass();
       Unfit.require(
           describe.trySetAccessible(),
-          accessor.getClass().getModule()
-              + " must open package "
-              + accessor.getClass().getPackageName());
+          type.getModule() + " must open package " + type.getPackageName());
       reference = (SerializedLambda) describe.invoke(accessor);
     } catch (ReflectiveOperationException e) {
       throw notAReference();
@@ -61,27 +60,18 @@ record Selector(List<String> names, @Nullable RecordType keyRecord, boolean each
           position >= 0,
           "'" + name + "' is not a component of " + entity.getSimpleName() + ", which has " + all);
       Field field = fields.get(position);
-      Unfit.require(
-          !field.isJson(),
-          "'"
-              + name
-              + "' is stored as JSON, which has no order, so no key or access pattern can use it."
-              + " For several components, give a key record that names them");
+      String json =
+          "'%s' is stored as JSON, which has no order, so no key or access pattern can use it. For several components, give a key record that names them";
+      Unfit.require(!field.isJson(), json.formatted(name));
       if (keyRecord == null) {
         Unfit.require(
             field.isMulti() == each,
             "'" + name + "' is a list or set, which only Group.each and Unique.each take");
       } else {
-        Unfit.require(
-            Primitives.wrap(RecordType.rawClass(keyRecord.type(positions.size())))
-                == field.element(),
-            keyRecord.raw().getSimpleName()
-                + "."
-                + name
-                + " must be of type "
-                + field.element().getSimpleName()
-                + ", as in "
-                + entity.getSimpleName());
+        Class<?> given = Primitives.wrap(RecordType.rawClass(keyRecord.type(positions.size())));
+        String part = keyRecord.raw().getSimpleName() + "." + name;
+        String type = field.element().getSimpleName() + ", as in " + entity.getSimpleName();
+        Unfit.require(given == field.element(), part + " must be of type " + type);
       }
       positions.add(position);
     }

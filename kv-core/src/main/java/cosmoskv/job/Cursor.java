@@ -6,12 +6,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import cosmoskv.Json;
 import cosmoskv.StoredRow;
 import cosmoskv.catalog.Catalog;
-import cosmoskv.schema.SchemaJson;
 import cosmoskv.spi.Op;
 import cosmoskv.spi.WriteResult;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,16 +49,14 @@ public final class Cursor {
     return task.equals(saved.path("task").textValue()) ? saved : MissingNode.getInstance();
   }
 
-  /** Counts work, and saves the position that {@code describe} fills in when enough is done. */
-  public void advance(long work, Consumer<ObjectNode> describe) {
+  /** Counts work, and saves the position when enough is done. */
+  public void advance(long work, ObjectNode position) {
     unsaved += work;
     if (unsaved < interval) {
       return;
     }
     unsaved = 0;
-    ObjectNode position = SchemaJson.MAPPER.createObjectNode().put("task", task);
-    describe.accept(position);
-    Op save = Catalog.set(row, name, new Json(position.toString()));
+    Op save = Catalog.set(row, name, new Json(position.put("task", task).toString()));
     if (job.store(List.of(save)) instanceof WriteResult.Committed committed) {
       row = committed.rows().get(0).orElseThrow();
     } else {

@@ -172,23 +172,13 @@ public final class Job {
     return found;
   }
 
-  /** Hands over a table's rows after a key, in key order, a page at a time, and counts them. */
-  @CanIgnoreReturnValue
-  public long walk(
-      Stage stage,
-      String partition,
-      TableLayout table,
-      @Nullable Key after,
-      Consumer<List<StoredRow>> action) {
+  /** A table's rows after a key, in key order. A page is reported once the next is asked for. */
+  public Iterable<List<StoredRow>> walk(
+      Stage stage, String partition, TableLayout table, @Nullable Key after) {
     Query all = Query.of(table.name());
     Query rest = after == null ? all : all.after(Values.row(table.table(), after));
-    long count = 0;
-    for (List<StoredRow> page : Pager.walk(session(partition, table, Catalog.EMPTY), name, rest)) {
-      action.accept(page);
-      report(stage, partition, table.name(), page.size());
-      count += page.size();
-    }
-    return count;
+    Session pinned = session(partition, table, Catalog.EMPTY);
+    return Pager.walk(pinned, name, rest, rows -> report(stage, partition, table.name(), rows));
   }
 
   /** Removes what the table's expired rows have left in a partition. */

@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +32,8 @@ import org.jspecify.annotations.Nullable;
  * real. If it has changed, it is judged anew. A repair is one batch, guarded by every version that
  * the judgement rests on, and it leaves the row's version as it is.
  */
-final class Inspection {
+record Inspection(
+    Partition partition, Auditor.Requests requests, TableLayout table, boolean repair) {
   /** A writer whose clock is ahead may have removed a row that seems to have this long to live. */
   private static final long SKEW_MILLIS = Duration.ofMinutes(15).toMillis();
 
@@ -39,22 +41,6 @@ final class Inspection {
 
   /** What is wrong with one item, and the batch that mends it. */
   private record Verdict(Item item, List<Flaw> flaws, List<ItemOp> mend) {}
-
-  private interface Judge {
-    List<Verdict> suspects(List<Item> items);
-  }
-
-  private final Partition partition;
-  private final Auditor.Requests requests;
-  private final TableLayout table;
-  private final boolean repair;
-
-  Inspection(Partition partition, Auditor.Requests requests, TableLayout table, boolean repair) {
-    this.partition = partition;
-    this.requests = requests;
-    this.table = table;
-    this.repair = repair;
-  }
 
   List<Item> live(Collection<Item> items) {
     return items.stream().filter(this::isLive).toList();
@@ -68,11 +54,11 @@ final class Inspection {
     return confirm(entries, items -> judgeEntries(index, items));
   }
 
-  private List<Flaw> confirm(List<Item> items, Judge judge) {
+  private List<Flaw> confirm(List<Item> items, Function<List<Item>, List<Verdict>> judge) {
     List<Flaw> flaws = new ArrayList<>();
     List<Item> open = items;
     for (int round = 1; round <= ROUNDS && !open.isEmpty(); round++) {
-      List<Verdict> suspects = judge.suspects(open);
+      List<Verdict> suspects = judge.apply(open);
       Map<ItemKey, Item> again = fetch(suspects.stream().map(each -> each.item().key()).toList());
       open = new ArrayList<>();
       for (Verdict verdict : suspects) {
@@ -106,12 +92,10 @@ final class Inspection {
     List<Verdict> suspects = new ArrayList<>();
     for (Item entry : entries) {
       StoredRow copy = copies.get(entry.key());
+      ItemOp delete = new ItemOp.Delete(entry.key(), entry.version(), null);
+      var flaw = new Flaw(Kind.ORPHANED, index.name(), copy == null ? null : copy.key(), false);
       if (copy == null) {
-        suspects.add(
-            new Verdict(
-                entry,
-                List.of(new Flaw(Kind.ORPHANED, index.name(), null, false)),
-                List.of(new ItemOp.Delete(entry.key(), entry.version(), null))));
+        suspects.add(new Verdict(entry, List.of(flaw), List.of(delete)));
         continue;
       }
       Item owner = owners.get(home(copy));
@@ -119,12 +103,7 @@ final class Inspection {
           owner == null && entry.expiresAt() - SKEW_MILLIS <= partition.environment().millis();
       if (!leftover && !holds(owner, entry.key())) {
         suspects.add(
-            new Verdict(
-                entry,
-                List.of(new Flaw(Kind.ORPHANED, index.name(), copy.key(), false)),
-                List.of(
-                    unchanged(home(copy), owner),
-                    new ItemOp.Delete(entry.key(), entry.version(), null))));
+            new Verdict(entry, List.of(flaw), List.of(unchanged(home(copy), owner), delete)));
       }
     }
     return suspects;
@@ -160,12 +139,8 @@ final class Inspection {
         due.getOrDefault(item.key(), Map.of())
             .forEach((key, index) -> judgeCopy(verdict, row, index, key, found.get(key)));
         if (!judgeSlots(verdict, row)) {
-          verdict
-              .mend()
-              .add(
-                  0,
-                  new ItemOp.Replace(
-                      copy(item, item.key(), Entries.slots(table, row)), item.version()));
+          Item right = item.copiedTo(item.key(), Entries.slots(table, row));
+          verdict.mend().add(0, new ItemOp.Replace(right, item.version()));
         } else if (!verdict.mend().isEmpty()) {
           verdict.mend().add(0, unchanged(item.key(), item));
         }
@@ -188,7 +163,7 @@ final class Inspection {
         && entry.row().equals(own.row())) {
       return;
     }
-    Item right = copy(own, key, Map.of());
+    Item right = own.copiedTo(key, Map.of());
     Kind kind = entry == null ? Kind.MISSING : Kind.STALE;
     StoredRow copy = entry == null ? null : decode(entry);
     if (copy != null && !copy.key().equals(row.key())) {
@@ -224,10 +199,6 @@ final class Inspection {
     unexplained.forEach(
         (slot, entry) -> verdict.flaws().add(new Flaw(Kind.ORPHANED, null, row.key(), false)));
     return verdict.flaws().size() == before;
-  }
-
-  private static Item copy(Item own, ItemKey key, Map<Integer, String> slots) {
-    return new Item(key, own.row(), own.version(), own.revision(), own.expiresAt(), slots, null);
   }
 
   private static ItemOp unchanged(ItemKey key, @Nullable Item item) {

@@ -100,12 +100,8 @@ final class KvAdapter implements DatabaseAdapter {
   @Override
   public WriteResult write(Call call, Batch batch) {
     Measured measured = lastMeasured.getAndSet(null);
-    return new KvWrite(
-            partition,
-            call,
-            batch,
-            measured != null && measured.isExactFor(batch) ? measured : null)
-        .run();
+    boolean ready = measured != null && measured.isExactFor(batch);
+    return new KvWrite(partition, call, batch, ready ? measured : null).run();
   }
 
   @Override

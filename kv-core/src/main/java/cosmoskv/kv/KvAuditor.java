@@ -15,6 +15,7 @@ import cosmoskv.spi.Range;
 import cosmoskv.spi.TableLayout;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Walks a table's copied indexes and then its rows, a page at a time. */
@@ -65,12 +66,9 @@ record KvAuditor(Partition partition) implements Auditor {
     }
     int deletes = (int) Math.min(partition.store().limits().batch().operations(), Range.MAX_LIMIT);
     ItemPage page = partition.page(call, Keys.pk(table, retired), "", deletes);
-    Removal.run(
-        partition,
-        call,
-        page.items().stream()
-            .map(item -> new Removal.Group(item.key(), null, null, List.of()))
-            .toList());
+    Function<Item, Removal.Group> alone =
+        item -> new Removal.Group(item.key(), null, null, List.of());
+    Removal.run(partition, call, page.items().stream().map(alone).toList());
     return page.more();
   }
 }

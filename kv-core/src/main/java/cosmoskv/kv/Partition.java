@@ -175,13 +175,9 @@ record Partition(KeyValueStore store, Environment environment, String name) {
       // With TTL an entry may be gone, and its place another row's by now, so it needs a guard.
       List<ItemKey> entries = store.expiresNatively() ? List.of() : others;
       groups.putIfAbsent(own, new Removal.Group(own, item.version(), null, entries));
+      List<ItemKey> followers = item.key().equals(own) ? entries : List.of();
       groups.put(
-          item.key(),
-          new Removal.Group(
-              item.key(),
-              item.version(),
-              item.token(),
-              item.key().equals(own) ? entries : List.of()));
+          item.key(), new Removal.Group(item.key(), item.version(), item.token(), followers));
       if (store.expiresNatively() && isContested(item, environment.millis())) {
         // A slower clock would still find the row through them. Older ones are left to the TTL.
         others.forEach(

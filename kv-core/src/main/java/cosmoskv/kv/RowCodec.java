@@ -6,15 +6,17 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Json;
+import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.StoredRow;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.ColumnType;
 import cosmoskv.spi.Item;
+import cosmoskv.spi.ItemKey;
 import cosmoskv.spi.TableLayout;
+import cosmoskv.values.RowErrors;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -44,14 +46,9 @@ final class RowCodec {
         values.put(column.name(), value instanceof List<?> list ? encodeList(list) : scalar(value));
       }
     }
-    return new Item(
-        Keys.row(table, row.key()),
-        values,
-        row.version(),
-        row.revision(),
-        row.expiresAt(),
-        Entries.slots(table, row),
-        null);
+    ItemKey key = Keys.row(table, row.key());
+    Map<Integer, String> slots = Entries.slots(table, row);
+    return new Item(key, values, row.version(), row.revision(), row.expiresAt(), slots, null);
   }
 
   /** The row in an item, which is its own or a copy. Only its own item's token is of use. */
@@ -72,41 +69,22 @@ final class RowCodec {
                     : typed(column.type(), requireNonNull(stored));
       } catch (IOException | RuntimeException e) {
         // The cause is left out because it may quote the value.
-        throw new DatabaseException(
-                Reason.CANNOT_DECODE,
-                "A stored row of table '"
-                    + table.name()
-                    + "' has no "
-                    + column.type()
-                    + " in column '"
-                    + column.name()
-                    + "'")
-            .inTable(table.name())
-            .inColumn(column.name());
+        String fault =
+            "a stored row has no " + column.type() + " in column '" + column.name() + "'";
+        throw RowErrors.of(Reason.CANNOT_DECODE, table.name(), fault).inColumn(column.name());
       }
     }
     Row row = Row.of(pairs);
+    Key key = table.table().keyOf(row);
+    String token = own ? item.token() : null;
     return new StoredRow(
-        table.name(),
-        table.table().keyOf(row),
-        row,
-        item.version(),
-        item.expiresAt(),
-        item.revision(),
-        own ? item.token() : null);
+        table.name(), key, row, item.version(), item.expiresAt(), item.revision(), token);
   }
 
   static void requireKnown(TableLayout table, int revision) {
     if (revision > table.revision()) {
-      throw new DatabaseException(
-              Reason.SCHEMA_CHANGED,
-              "Table '"
-                  + table.name()
-                  + "' has a row of revision "
-                  + revision
-                  + ", but its schema is at "
-                  + table.revision())
-          .inTable(table.name());
+      String fault = "a row is of revision " + revision + ", and the schema at " + table.revision();
+      throw RowErrors.of(Reason.SCHEMA_CHANGED, table.name(), fault);
     }
   }
 

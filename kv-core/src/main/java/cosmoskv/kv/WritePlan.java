@@ -140,18 +140,13 @@ final class WritePlan {
     outcomes.add(after);
     if (after.isPresent()) {
       Item item = RowCodec.encode(table, after.get());
-      guards.add(
-          new Step(
-              before == null ? new ItemOp.Create(item) : new ItemOp.Replace(item, before.version()),
-              origin,
-              null));
+      ItemOp own =
+          before == null ? new ItemOp.Create(item) : new ItemOp.Replace(item, before.version());
+      guards.add(new Step(own, origin, null));
       moveEntries(origin, table, before, after.get(), item);
     } else if (op instanceof Op.CheckAbsent check && check.index() != null) {
-      guards.add(
-          new Step(
-              new ItemOp.Absent(Keys.unique(table, check.index(), op.key())),
-              origin,
-              check.index()));
+      ItemOp free = new ItemOp.Absent(Keys.unique(table, check.index(), op.key()));
+      guards.add(new Step(free, origin, check.index()));
     } else {
       guards.add(new Step(withoutValues(op, Keys.row(table, op.key()), now), origin, null));
       if (op instanceof Op.Delete delete) {
@@ -186,15 +181,7 @@ final class WritePlan {
     }
     has.forEach(
         (key, index) -> {
-          var copy =
-              new Item(
-                  key,
-                  item.row(),
-                  item.version(),
-                  item.revision(),
-                  item.expiresAt(),
-                  Map.of(),
-                  null);
+          Item copy = item.copiedTo(key, Map.of());
           if (had.remove(key) == null && index.index().unique()) {
             claims.add(new Step(new ItemOp.Create(copy), origin, index));
           } else {

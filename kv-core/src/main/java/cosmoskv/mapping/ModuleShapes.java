@@ -63,7 +63,7 @@ final class ModuleShapes {
     Unfit.require(canRead(type), "neither Jackson nor a module can read " + name);
     return new Shape() {
       @Override
-      void write(JsonGenerator out, Object value) throws IOException {
+      public void write(JsonGenerator out, Object value) throws IOException {
         String text;
         Object back;
         try {
@@ -86,12 +86,12 @@ final class ModuleShapes {
       }
 
       @Override
-      Object read(JsonParser in) throws IOException {
+      public Object read(JsonParser in) throws IOException {
         return mapper.readValue(copier.copy(in), type);
       }
 
       @Override
-      void describe(String path, Facts facts, Map<Shape, String> open) {
+      public void describe(String path, Facts facts, Map<Shape, String> open) {
         facts.add(path, "jackson");
       }
     };

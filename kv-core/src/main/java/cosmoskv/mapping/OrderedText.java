@@ -49,16 +49,10 @@ final class OrderedText {
     long day = Math.floorDiv(instant.getEpochSecond(), SECONDS_IN_DAY);
     int second = Math.floorMod(instant.getEpochSecond(), SECONDS_IN_DAY);
     int cycles = Long.signum(day);
-    return date(LocalDate.ofEpochDay(day - cycles * DAYS_IN_400_YEARS), cycles * 400L)
-        + "T"
-        + pad(second / 3600, 2)
-        + ":"
-        + pad(second / 60 % 60, 2)
-        + ":"
-        + pad(second % 60, 2)
-        + "."
-        + pad(instant.getNano(), 9)
-        + "Z";
+    String date = date(LocalDate.ofEpochDay(day - cycles * DAYS_IN_400_YEARS), cycles * 400L);
+    String time =
+        pad(second / 3600, 2) + ":" + pad(second / 60 % 60, 2) + ":" + pad(second % 60, 2);
+    return date + "T" + time + "." + pad(instant.getNano(), 9) + "Z";
   }
 
   static Instant parseInstant(String text) {

@@ -15,7 +15,7 @@ final class RecordShapes {
   private RecordShapes() {}
 
   /** An object with a field for each component. An unknown field is refused, never dropped. */
-  static final class OfRecord extends Shape {
+  static final class OfRecord implements Shape {
     private final RecordType type;
     private final List<Shape> components = new ArrayList<>();
 
@@ -31,7 +31,7 @@ final class RecordShapes {
     }
 
     @Override
-    void write(JsonGenerator out, Object value) throws IOException {
+    public void write(JsonGenerator out, Object value) throws IOException {
       out.writeStartObject();
       for (int i = 0; i < components.size(); i++) {
         out.writeFieldName(type.names().get(i));
@@ -41,8 +41,8 @@ final class RecordShapes {
     }
 
     @Override
-    Object read(JsonParser in) throws IOException {
-      expect(in, JsonToken.START_OBJECT);
+    public Object read(JsonParser in) throws IOException {
+      Shape.expect(in, JsonToken.START_OBJECT);
       @Nullable Object[] values = new Object[components.size()];
       for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
         int position = type.names().indexOf(name);
@@ -59,7 +59,7 @@ final class RecordShapes {
     }
 
     @Override
-    void describe(String path, Facts facts, Map<Shape, String> open) {
+    public void describe(String path, Facts facts, Map<Shape, String> open) {
       facts.add(path, "record", type.names(), false);
       for (int i = 0; i < components.size(); i++) {
         components.get(i).describeOnce(path + "." + type.names().get(i), facts, open);
@@ -68,7 +68,7 @@ final class RecordShapes {
   }
 
   /** An object whose one field has the variant's simple name, which picks from a fixed list. */
-  static final class OfSealed extends Shape {
+  static final class OfSealed implements Shape {
     private record Variant(Class<?> type, Shape shape) {}
 
     private final Map<String, Variant> variants = new HashMap<>();
@@ -81,7 +81,7 @@ final class RecordShapes {
     }
 
     @Override
-    void write(JsonGenerator out, Object value) throws IOException {
+    public void write(JsonGenerator out, Object value) throws IOException {
       Class<?> type = value instanceof Enum<?> e ? e.getDeclaringClass() : value.getClass();
       Variant variant = variants.get(type.getSimpleName());
       if (variant == null || variant.type != type) {
@@ -94,8 +94,8 @@ final class RecordShapes {
     }
 
     @Override
-    Object read(JsonParser in) throws IOException {
-      expect(in, JsonToken.START_OBJECT);
+    public Object read(JsonParser in) throws IOException {
+      Shape.expect(in, JsonToken.START_OBJECT);
       Variant variant = variants.get(in.nextFieldName());
       if (variant == null) {
         throw new Unfit("the sealed interface lacks the stored variant");
@@ -103,12 +103,12 @@ final class RecordShapes {
       in.nextToken();
       Object value = variant.shape.read(in);
       in.nextToken();
-      expect(in, JsonToken.END_OBJECT);
+      Shape.expect(in, JsonToken.END_OBJECT);
       return value;
     }
 
     @Override
-    void describe(String path, Facts facts, Map<Shape, String> open) {
+    public void describe(String path, Facts facts, Map<Shape, String> open) {
       variants.forEach((name, each) -> each.shape.describeOnce(path + "." + name, facts, open));
     }
   }

@@ -166,14 +166,9 @@ public record Scalar(
 
   private static <V> Scalar text(
       Class<V> type, Function<V, String> write, Function<String, V> read) {
-    return new Scalar(
-        type.getSimpleName(),
-        type.getSimpleName(),
-        Kind.STRING,
-        value -> write.apply(type.cast(value)),
-        stored -> read.apply((String) stored),
-        null,
-        List.of());
+    String name = type.getSimpleName();
+    UnaryOperator<Object> out = value -> write.apply(type.cast(value));
+    return new Scalar(name, name, Kind.STRING, out, v -> read.apply((String) v), null, List.of());
   }
 
   private static Scalar ofEnum(Class<?> type) {
@@ -189,14 +184,8 @@ public record Scalar(
           }
           return constant;
         };
-    return new Scalar(
-        "enum",
-        "enum",
-        Kind.STRING,
-        value -> ((Enum<?>) value).name(),
-        read,
-        null,
-        List.copyOf(byName.keySet()));
+    List<String> names = List.copyOf(byName.keySet());
+    return new Scalar("enum", "enum", Kind.STRING, v -> ((Enum<?>) v).name(), read, null, names);
   }
 
   private Scalar orderedBy(UnaryOperator<Object> order) {
@@ -219,16 +208,12 @@ public record Scalar(
           return inner;
         };
     Derived second = derived;
-    return new Scalar(
-        name,
-        form,
-        type,
-        value -> write.apply(unwrap.apply(value)),
-        stored -> wrapper.make(read.apply(stored)),
+    Derived outer =
         second == null
             ? null
-            : new Derived(second.suffix, second.type, v -> second.write.apply(unwrap.apply(v))),
-        constants);
+            : new Derived(second.suffix, second.type, v -> second.write.apply(unwrap.apply(v)));
+    UnaryOperator<Object> out = value -> write.apply(unwrap.apply(value));
+    return new Scalar(name, form, type, out, v -> wrapper.make(read.apply(v)), outer, constants);
   }
 
   private static Character character(String text) {

@@ -13,27 +13,27 @@ import org.jspecify.annotations.Nullable;
 /**
  * How the values of one declared type are written as JSON. The type alone says how to read them.
  */
-public abstract class Shape {
-  private static final JsonFactory JSON = new JsonFactory();
+public interface Shape {
+  JsonFactory JSON = new JsonFactory();
 
-  abstract void write(JsonGenerator out, Object value) throws IOException;
+  void write(JsonGenerator out, Object value) throws IOException;
 
   /** Reads the value that starts at the current token, and stops on its last token. */
-  abstract Object read(JsonParser in) throws IOException;
+  Object read(JsonParser in) throws IOException;
 
   /**
    * Adds what stored values rely on, for the component at {@code path}.
    *
    * @param open the paths of the shapes that this one lies within, which end a recursion
    */
-  abstract void describe(String path, Facts facts, Map<Shape, String> open);
+  void describe(String path, Facts facts, Map<Shape, String> open);
 
   /** What JSON's null stands for. */
-  @Nullable Object absent() {
+  default @Nullable Object absent() {
     return null;
   }
 
-  void writeNullable(JsonGenerator out, @Nullable Object value) throws IOException {
+  default void writeNullable(JsonGenerator out, @Nullable Object value) throws IOException {
     if (value == null) {
       out.writeNull();
     } else {
@@ -41,11 +41,11 @@ public abstract class Shape {
     }
   }
 
-  final @Nullable Object readNullable(JsonParser in) throws IOException {
+  default @Nullable Object readNullable(JsonParser in) throws IOException {
     return in.hasToken(JsonToken.VALUE_NULL) ? absent() : read(in);
   }
 
-  public final void describeOnce(String path, Facts facts, Map<Shape, String> open) {
+  default void describeOnce(String path, Facts facts, Map<Shape, String> open) {
     String outer = open.putIfAbsent(this, path);
     if (outer == null) {
       describe(path, facts, open);
@@ -55,7 +55,7 @@ public abstract class Shape {
     }
   }
 
-  public final String toJson(Object value) {
+  default String toJson(Object value) {
     var text = new StringWriter();
     try (JsonGenerator out = JSON.createGenerator(text)) {
       write(out, value);
@@ -65,7 +65,7 @@ public abstract class Shape {
     return text.toString();
   }
 
-  public final Object fromJson(String json) {
+  default Object fromJson(String json) {
     try (JsonParser in = JSON.createParser(json)) {
       in.nextToken();
       return read(in);
@@ -80,7 +80,7 @@ public abstract class Shape {
     }
   }
 
-  public static Unfit mismatch() {
+  static Unfit mismatch() {
     return new Unfit("the stored value is not of the declared type");
   }
 }

@@ -6,6 +6,7 @@ import com.google.common.reflect.TypeToken;
 import java.io.IOException;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.Type;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -56,7 +57,8 @@ public final class Shapes {
           type instanceof GenericArrayType array
               ? array.getGenericComponentType()
               : raw.getComponentType();
-      return new ValueShapes.OfArray(raw.getComponentType(), of(element));
+      var list = new ValueShapes.OfCollection(List.class, ArrayList::new, of(element));
+      return new ValueShapes.OfArray(raw.getComponentType(), list);
     } else if (map != null) {
       Scalar key = scalar(RecordType.argument(type, 0));
       if (key == null) {

@@ -5,9 +5,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.lang.reflect.Array;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -18,17 +16,9 @@ import org.jspecify.annotations.Nullable;
 public final class ValueShapes {
   private ValueShapes() {}
 
-  static final class OfScalar extends Shape {
-    private final Scalar scalar;
-    private final boolean primitive;
-
-    OfScalar(Scalar scalar, boolean primitive) {
-      this.scalar = scalar;
-      this.primitive = primitive;
-    }
-
+  record OfScalar(Scalar scalar, boolean primitive) implements Shape {
     @Override
-    void write(JsonGenerator out, Object value) throws IOException {
+    public void write(JsonGenerator out, Object value) throws IOException {
       Object stored = scalar.write().apply(value);
       if (stored instanceof Double number && !Double.isFinite(number)) {
         throw new Unfit(number + " cannot be stored");
@@ -37,42 +27,34 @@ public final class ValueShapes {
     }
 
     @Override
-    Object read(JsonParser in) throws IOException {
+    public Object read(JsonParser in) throws IOException {
+      JsonToken token = in.currentToken();
       Object stored =
           switch (scalar.type()) {
             case BOOLEAN -> in.getBooleanValue();
             case NUMBER -> in.getDoubleValue();
-            case INTEGER -> {
-              expect(in, JsonToken.VALUE_NUMBER_INT);
-              yield in.getLongValue();
-            }
-            default -> {
-              expect(in, JsonToken.VALUE_STRING);
-              yield in.getText();
-            }
+            case INTEGER -> token == JsonToken.VALUE_NUMBER_INT ? in.getLongValue() : null;
+            case STRING -> token == JsonToken.VALUE_STRING ? in.getText() : null;
           };
+      if (stored == null) {
+        throw Shape.mismatch();
+      }
       return scalar.read().apply(stored);
     }
 
     @Override
-    @Nullable Object absent() {
+    public @Nullable Object absent() {
       Unfit.require(!primitive, "a primitive has no stored value");
       return null;
     }
 
     @Override
-    void describe(String path, Facts facts, Map<Shape, String> open) {
+    public void describe(String path, Facts facts, Map<Shape, String> open) {
       scalar.describe(path, !primitive && scalar.type() != Scalar.Kind.STRING, facts);
     }
   }
 
-  public static final class OfOptional extends Shape {
-    private final Shape content;
-
-    OfOptional(Shape content) {
-      this.content = content;
-    }
-
+  public record OfOptional(Shape content) implements Shape {
     public static @Nullable Object unwrap(@Nullable Object optional) {
       if (optional == null) {
         throw new Unfit("an Optional is null, and would come back empty");
@@ -81,44 +63,36 @@ public final class ValueShapes {
     }
 
     @Override
-    void writeNullable(JsonGenerator out, @Nullable Object value) throws IOException {
+    public void writeNullable(JsonGenerator out, @Nullable Object value) throws IOException {
       content.writeNullable(out, unwrap(value));
     }
 
     @Override
-    void write(JsonGenerator out, Object value) throws IOException {
+    public void write(JsonGenerator out, Object value) throws IOException {
       writeNullable(out, value);
     }
 
     @Override
-    Object read(JsonParser in) throws IOException {
+    public Object read(JsonParser in) throws IOException {
       return Optional.of(content.read(in));
     }
 
     @Override
-    Object absent() {
+    public Object absent() {
       return Optional.empty();
     }
 
     @Override
-    void describe(String path, Facts facts, Map<Shape, String> open) {
+    public void describe(String path, Facts facts, Map<Shape, String> open) {
       content.describeOnce(path + "?", facts, open);
     }
   }
 
-  static final class OfCollection extends Shape {
-    private final Class<?> declared;
-    private final Supplier<Collection<@Nullable Object>> empty;
-    private final Shape element;
-
-    OfCollection(Class<?> declared, Supplier<Collection<@Nullable Object>> empty, Shape element) {
-      this.declared = declared;
-      this.empty = empty;
-      this.element = element;
-    }
-
+  record OfCollection(
+      Class<?> declared, Supplier<Collection<@Nullable Object>> empty, Shape element)
+      implements Shape {
     @Override
-    void write(JsonGenerator out, Object value) throws IOException {
+    public void write(JsonGenerator out, Object value) throws IOException {
       Containers.requireNaturalOrder(declared, value);
       out.writeStartArray();
       for (Object each : (Collection<?>) value) {
@@ -128,8 +102,8 @@ public final class ValueShapes {
     }
 
     @Override
-    Collection<@Nullable Object> read(JsonParser in) throws IOException {
-      expect(in, JsonToken.START_ARRAY);
+    public Collection<@Nullable Object> read(JsonParser in) throws IOException {
+      Shape.expect(in, JsonToken.START_ARRAY);
       Collection<@Nullable Object> values = empty.get();
       while (in.nextToken() != JsonToken.END_ARRAY) {
         Unfit.require(values.add(element.readNullable(in)), "a stored set has a value twice");
@@ -138,30 +112,23 @@ public final class ValueShapes {
     }
 
     @Override
-    void describe(String path, Facts facts, Map<Shape, String> open) {
+    public void describe(String path, Facts facts, Map<Shape, String> open) {
       facts.add(path, Containers.kind(declared));
       element.describeOnce(path + "[]", facts, open);
     }
   }
 
-  static final class OfArray extends Shape {
-    private final Class<?> elementClass;
-    private final OfCollection list;
-
-    OfArray(Class<?> elementClass, Shape element) {
-      this.elementClass = elementClass;
-      this.list = new OfCollection(List.class, ArrayList::new, element);
-    }
+  record OfArray(Class<?> elementClass, OfCollection list) implements Shape {
 
     @Override
-    void write(JsonGenerator out, Object value) throws IOException {
+    public void write(JsonGenerator out, Object value) throws IOException {
       list.write(
           out,
           IntStream.range(0, Array.getLength(value)).mapToObj(i -> Array.get(value, i)).toList());
     }
 
     @Override
-    Object read(JsonParser in) throws IOException {
+    public Object read(JsonParser in) throws IOException {
       Object[] values = list.read(in).toArray();
       Object array = Array.newInstance(elementClass, values.length);
       for (int i = 0; i < values.length; i++) {
@@ -171,30 +138,16 @@ public final class ValueShapes {
     }
 
     @Override
-    void describe(String path, Facts facts, Map<Shape, String> open) {
+    public void describe(String path, Facts facts, Map<Shape, String> open) {
       list.describe(path, facts, open);
     }
   }
 
-  static final class OfMap extends Shape {
-    private final Class<?> declared;
-    private final Supplier<Map<Object, @Nullable Object>> empty;
-    private final Scalar key;
-    private final Shape content;
-
-    OfMap(
-        Class<?> declared,
-        Supplier<Map<Object, @Nullable Object>> empty,
-        Scalar key,
-        Shape content) {
-      this.declared = declared;
-      this.empty = empty;
-      this.key = key;
-      this.content = content;
-    }
-
+  record OfMap(
+      Class<?> declared, Supplier<Map<Object, @Nullable Object>> empty, Scalar key, Shape content)
+      implements Shape {
     @Override
-    void write(JsonGenerator out, Object value) throws IOException {
+    public void write(JsonGenerator out, Object value) throws IOException {
       Containers.requireNaturalOrder(declared, value);
       out.writeStartObject();
       for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
@@ -206,8 +159,8 @@ public final class ValueShapes {
     }
 
     @Override
-    Object read(JsonParser in) throws IOException {
-      expect(in, JsonToken.START_OBJECT);
+    public Object read(JsonParser in) throws IOException {
+      Shape.expect(in, JsonToken.START_OBJECT);
       Map<Object, @Nullable Object> map = empty.get();
       for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
         Object stored =
@@ -224,7 +177,7 @@ public final class ValueShapes {
     }
 
     @Override
-    void describe(String path, Facts facts, Map<Shape, String> open) {
+    public void describe(String path, Facts facts, Map<Shape, String> open) {
       key.describe(path + "[key]", false, facts);
       content.describeOnce(path + "[value]", facts, open);
     }

@@ -84,21 +84,15 @@ public final class DryRun {
       move.steps().forEach(step -> steps.add(schema + step));
     }
     Fit.Size size = tallies.stream().map(each -> each.size).reduce(Fit.Size.ZERO, Fit.Size::plus);
-    return new MigrationPlan(
-        steps,
-        tallies.stream().mapToLong(each -> each.rows).sum(),
-        size.operations(),
-        job.root().limits().sizing().requestUnitsOf(size),
-        waiting);
+    long rows = tallies.stream().mapToLong(each -> each.rows).sum();
+    double units = job.root().limits().sizing().requestUnitsOf(size);
+    return new MigrationPlan(steps, rows, size.operations(), units, waiting);
   }
 
   private static String describe(Tally tally) {
-    return String.format(
-        Locale.ROOT,
-        "%s %,d rows of table '%s'",
-        tally.task.stage() == Stage.ERASING ? "remove" : "rewrite",
-        tally.rows,
-        tally.task.table().name());
+    String verb = tally.task.stage() == Stage.ERASING ? "remove" : "rewrite";
+    String table = tally.task.table().name();
+    return String.format(Locale.ROOT, "%s %,d rows of table '%s'", verb, tally.rows, table);
   }
 
   /** Reads each table once, as it is stored now, and takes its rows through all their sweeps. */
@@ -111,12 +105,8 @@ public final class DryRun {
           tallies.stream().filter(each -> each.task.table().name().equals(table.name())).toList();
       for (String partition : own.isEmpty() ? List.<String>of() : partitions) {
         DatabaseAdapter adapter = job.adapter(partition);
-        job.walk(
-            Stage.COUNTING,
-            partition,
-            table,
-            null,
-            rows -> rows.forEach(row -> follow(adapter, row, own)));
+        job.walk(Stage.COUNTING, partition, table, null)
+            .forEach(rows -> rows.forEach(row -> follow(adapter, row, own)));
       }
     }
   }

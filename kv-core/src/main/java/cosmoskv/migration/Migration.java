@@ -75,15 +75,9 @@ public final class Migration {
 
   private void sweep(StoredSchema before, Move move, Schema wanted) {
     var sweep = new Sweep(job, before, wanted);
+    DatabaseException impossible;
     try {
-      sweep.run();
-    } catch (Sweep.Impossible e) {
-      if (before.work().target() != null) {
-        commit(Planner.rollBack(before));
-        sweep.end();
-        tidyUp(before.schema(), e.error());
-      }
-      throw e.error();
+      impossible = sweep.run();
     } catch (DatabaseException e) {
       if (e.reason() != Reason.SCHEMA_CHANGED) {
         throw e;
@@ -95,8 +89,16 @@ public final class Migration {
       return;
     }
 
-    commit(move);
-    sweep.end();
+    if (impossible == null) {
+      commit(move);
+      sweep.end();
+      return;
+    } else if (before.work().target() != null) {
+      commit(Planner.rollBack(before));
+      sweep.end();
+      tidyUp(before.schema(), impossible);
+    }
+    throw impossible;
   }
 
   /** Removes the entries that a failed build has left. If that fails, the next migration will. */

@@ -10,6 +10,7 @@ import cosmoskv.schema.Definition;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.SchemaChange;
+import cosmoskv.schema.SchemaChange.Kind;
 import cosmoskv.schema.SchemaDiff;
 import cosmoskv.schema.Table;
 import cosmoskv.spi.TableLayout;
@@ -19,6 +20,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * indexes, and only then comes into force. Up to there it can be rolled back, so whatever cannot be
  * undone, such as a shorter retention, comes after.
  */
-public final class Planner {
+public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOptions options) {
   /** What must happen before a move's result is stored. */
   enum Needs {
     NOTHING,
@@ -49,18 +51,10 @@ public final class Planner {
    */
   record Move(@Nullable StoredSchema before, Needs needs, StoredSchema after, List<String> steps) {}
 
+  private static final Set<Kind> END_AN_INDEX =
+      Set.of(Kind.INDEX_DROPPED, Kind.INDEX_REDEFINED, Kind.KEY_INDEX_ADDED);
   private static final String NEEDS_STEPS =
       " needs the entity's upgrade steps, so migrate from the application's code, not from a file";
-
-  private final Map<String, StoredSchema> all;
-  private final Schema wanted;
-  private final MigrationOptions options;
-
-  private Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOptions options) {
-    this.all = all;
-    this.wanted = wanted;
-    this.options = options;
-  }
 
   /** The next move towards {@code wanted}, or null if there is nothing to do. */
   static @Nullable Move next(
@@ -82,11 +76,8 @@ public final class Planner {
   }
 
   static Move rollBack(StoredSchema stored) {
-    return move(
-        stored,
-        Needs.NOTHING,
-        Transitions.rollBack(stored),
-        each("give up building ", Transitions.unread(stored)));
+    List<String> steps = each("give up building ", Transitions.unread(stored));
+    return move(stored, Needs.NOTHING, Transitions.rollBack(stored), steps);
   }
 
   /** A revision above any that a table of this name has had. */
@@ -173,13 +164,10 @@ public final class Planner {
     // Dropped data must be gone before its name can be used again. Other work joins the next sweep.
     if (newer && !work.scrub() && work.erase().isEmpty()) {
       StoredSchema building = Transitions.build(stored, wanted);
+      List<String> steps = each("start writing ", Transitions.unread(building));
       return building.equals(stored)
           ? adopt(stored, Needs.NOTHING, stored, changes)
-          : move(
-              stored,
-              Needs.NOTHING,
-              building,
-              each("start writing ", Transitions.unread(building)));
+          : move(stored, Needs.NOTHING, building, steps);
     }
     work.rewrite()
         .forEach(
@@ -201,17 +189,13 @@ public final class Planner {
     List<String> steps = new ArrayList<>();
     steps.add("put version " + wanted.version() + " in force, in place of " + previous);
     for (SchemaChange change : changes) {
+      Optional<Table> table = stored.schema().table(change.table());
       boolean unique =
-          switch (change.kind()) {
-            case INDEX_DROPPED, INDEX_REDEFINED, KEY_INDEX_ADDED ->
-                stored
-                    .schema()
-                    .table(change.table())
-                    .flatMap(table -> table.index(String.valueOf(change.part())))
-                    .filter(Index::unique)
-                    .isPresent();
-            default -> false;
-          };
+          END_AN_INDEX.contains(change.kind())
+              && table
+                  .flatMap(old -> old.index(change.part() + ""))
+                  .filter(Index::unique)
+                  .isPresent();
       String gone =
           "%s: the old one goes at once, as it would refuse the new code's writes, so code of version %s can no longer read by it";
       steps.add(unique ? gone.formatted(change, previous) : change.toString());
@@ -242,12 +226,10 @@ public final class Planner {
       String loss = change.loss();
       if (loss != null && !options.losses().contains(loss)) {
         faults.add("to " + change + " loses data, so the loss must be allowed by name: " + loss);
-      } else if (change.kind() == SchemaChange.Kind.TOO_EARLY) {
-        faults.add(
-            "to "
-                + change
-                + " takes two deploys, first the entity's version and then what uses it,"
-                + " as the running release cannot derive a component that it does not know");
+      } else if (change.kind() == Kind.TOO_EARLY) {
+        String fault =
+            " takes two deploys, first the entity's version and then what uses it, as the running release cannot derive a component that it does not know";
+        faults.add("to " + change + fault);
       } else if (needsAbsentCode(change)) {
         faults.add("to " + change + NEEDS_STEPS);
       } else if (loss == null && change.impact() == SchemaChange.Impact.BREAKING) {
@@ -261,8 +243,8 @@ public final class Planner {
 
   private boolean needsAbsentCode(SchemaChange change) {
     return (change.impact() == SchemaChange.Impact.NEEDS_BACKFILL
-            || change.kind() == SchemaChange.Kind.RETENTION_SHORTENED
-            || change.kind() == SchemaChange.Kind.HISTORY_ADDED)
+            || change.kind() == Kind.RETENTION_SHORTENED
+            || change.kind() == Kind.HISTORY_ADDED)
         && lacksSteps(change.table());
   }
 

@@ -1,6 +1,8 @@
 package cosmoskv.migration;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
@@ -15,7 +17,9 @@ import cosmoskv.job.Rewriter;
 import cosmoskv.job.Rewriter.Rejection;
 import cosmoskv.schema.Definition;
 import cosmoskv.schema.DefinitionKind;
+import cosmoskv.schema.Retention;
 import cosmoskv.schema.Schema;
+import cosmoskv.schema.SchemaJson;
 import cosmoskv.schema.Table;
 import cosmoskv.schema.Upgrade;
 import cosmoskv.spi.Auditor;
@@ -28,7 +32,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,21 +49,6 @@ final class Sweep {
 
   /** One table to go through. */
   record Task(Stage stage, TableLayout table, Rewriter.Rule rule) {}
-
-  /** Some rows cannot be brought to the new layout. */
-  static final class Impossible extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-
-    private final DatabaseException error;
-
-    Impossible(DatabaseException error) {
-      this.error = error;
-    }
-
-    DatabaseException error() {
-      return error;
-    }
-  }
 
   private final Job job;
   private final StoredSchema stored;
@@ -81,24 +69,18 @@ final class Sweep {
   static List<Task> tasks(StoredSchema stored, Schema wanted) {
     List<Task> tasks = new ArrayList<>();
     for (TableLayout table : stored.work().erase()) {
-      tasks.add(
-          new Task(
-              Stage.ERASING,
-              table,
-              (key, row) -> Optional.ofNullable(row).map(left -> new Op.Delete(table, left))));
+      Rewriter.Rule erase =
+          (key, row) -> Optional.ofNullable(row).map(left -> new Op.Delete(table, left));
+      tasks.add(new Task(Stage.ERASING, table, erase));
     }
     for (TableLayout table : stored.tables()) {
       Integer floor = stored.work().rewrite().get(table.name());
       if (floor != null) {
         UnaryOperator<Row> upgrade = upgrade(stored, wanted, table.name());
-        tasks.add(
-            new Task(
-                Stage.REWRITING,
-                table,
-                (key, row) ->
-                    row == null
-                        ? Optional.empty()
-                        : rewrite(table, floor, row, upgrade.apply(row))));
+        Rewriter.Rule rule =
+            (key, row) ->
+                row == null ? Optional.empty() : rewrite(table, floor, row, upgrade.apply(row));
+        tasks.add(new Task(Stage.REWRITING, table, rule));
       }
     }
     return tasks;
@@ -108,14 +90,10 @@ final class Sweep {
    * A row is upgraded only if an index or the retention needs it, since older code may be running.
    */
   private static Optional<Op> rewrite(TableLayout table, int floor, StoredRow row, Row upgrade) {
+    String dated = table.table().retention().map(Retention::column).orElse(null);
     boolean needed =
         table.current().stream().anyMatch(life -> !life.ready())
-            || table
-                .table()
-                .retention()
-                .filter(
-                    kept -> upgrade.get(kept.column()) != null && row.get(kept.column()) == null)
-                .isPresent();
+            || (dated != null && upgrade.get(dated) != null && row.get(dated) == null);
     Row changes = needed ? upgrade : Row.of();
     return row.revision() < floor || hasOtherIndexes(table, row) || !changes.asMap().isEmpty()
         ? Optional.of(Rewriter.rewrite(table, row, changes))
@@ -137,8 +115,8 @@ final class Sweep {
         : row -> Row.of();
   }
 
-  /** Runs to the end, or throws {@link Impossible}. */
-  void run() {
+  /** Runs to the end and returns null, or returns why some rows cannot be brought to the layout. */
+  @Nullable DatabaseException run() {
     JsonNode saved = cursor.position();
     if (saved.isMissingNode()) {
       job.waitOutLeases();
@@ -150,20 +128,21 @@ final class Sweep {
       Task task = tasks.get(step);
       for (String partition : partitions) {
         int order = step > first ? 1 : partition.compareTo(saved.path("partition").asText());
-        if (order >= 0) {
+        if (order >= 0 && rejections.size() < MAX_REJECTIONS) {
           boolean begun = order == 0 && saved.has("key");
           Key after = begun ? RowJson.key(task.table().table(), saved.path("key")) : null;
           sweep(step, task, partition, after);
         }
       }
       if (!rejections.isEmpty()) {
-        throw impossible(task.table(), "");
+        return impossible(task.table());
       }
     }
     for (Definition definition : stored.behind()) {
       DefinitionKind layer = definition.layer().orElseThrow();
       partitions.forEach(partition -> layer.catchUp(job.database(partition), definition));
     }
+    return null;
   }
 
   /** Forgets the position, once the result is stored. */
@@ -173,26 +152,17 @@ final class Sweep {
 
   private void sweep(int step, Task task, String partition, @Nullable Key after) {
     TableLayout table = task.table();
-    job.walk(
-        task.stage(),
-        partition,
-        table,
-        after,
-        rows -> {
-          var rewriter = new Rewriter(job, partition, table, Catalog.EMPTY, task.rule());
-          rejections.addAll(rewriter.run(rows, true));
-          if (rejections.size() >= MAX_REJECTIONS) {
-            throw impossible(table, "\nThere may be more.");
-          } else if (rejections.isEmpty()) {
-            cursor.advance(
-                rows.size(),
-                position ->
-                    position
-                        .put("step", step)
-                        .put("partition", partition)
-                        .set("key", RowJson.write(rows.get(rows.size() - 1).key())));
-          }
-        });
+    for (List<StoredRow> rows : job.walk(task.stage(), partition, table, after)) {
+      rejections.addAll(
+          new Rewriter(job, partition, table, Catalog.EMPTY, task.rule()).run(rows, true));
+      if (rejections.size() >= MAX_REJECTIONS) {
+        return;
+      } else if (rejections.isEmpty()) {
+        ObjectNode position = SchemaJson.object().put("step", step).put("partition", partition);
+        cursor.advance(
+            rows.size(), position.set("key", RowJson.write(Iterables.getLast(rows).key())));
+      }
+    }
     if (stored.work().scrub() || task.stage() == Stage.ERASING) {
       job.purge(partition, table);
     }
@@ -206,18 +176,18 @@ final class Sweep {
     }
   }
 
-  private Impossible impossible(TableLayout table, String ending) {
+  private DatabaseException impossible(TableLayout table) {
     String index = rejections.get(0).index();
-    String rows =
-        rejections.stream()
-            .limit(MAX_REJECTIONS)
-            .map(Rejection::message)
-            .collect(Collectors.joining("\n"));
+    List<String> rows = rejections.stream().limit(MAX_REJECTIONS).map(Rejection::message).toList();
+    String ending = rows.size() < MAX_REJECTIONS ? "" : "\nThere may be more.";
     String fault =
         "Cannot migrate schema '%s' to version %s, and version %s stays in force. Change these rows and migrate again:\n%s"
-            .formatted(wanted.id(), wanted.version(), stored.schema().version(), rows + ending);
+            .formatted(
+                wanted.id(),
+                wanted.version(),
+                stored.schema().version(),
+                String.join("\n", rows) + ending);
     Reason reason = index == null ? Reason.MIGRATION_REFUSED : Reason.UNIQUE_VIOLATION;
-    return new Impossible(
-        new DatabaseException(reason, fault).inTable(table.name()).inIndex(index));
+    return new DatabaseException(reason, fault).inTable(table.name()).inIndex(index);
   }
 }

@@ -19,6 +19,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** The changes that a migration makes to a stored schema, each noting the work that it leaves. */
 public final class Transitions {
@@ -91,25 +92,20 @@ public final class Transitions {
         stored,
         stored.schema(),
         (layout, declared) ->
-            Layouts.drain(
-                layout,
-                life ->
-                    !Layouts.declares(declared, life)
-                        && !(usesOnlyColumnsOf(declared, layout, life.index())
-                            && wanted
-                                .table(layout.name())
-                                .filter(next -> Layouts.declares(next, life))
-                                .isPresent())));
+            Layouts.drain(layout, life -> !stays(life, layout, declared, wanted)));
   }
 
-  private static boolean usesOnlyColumnsOf(Table declared, TableLayout layout, Index index) {
-    return Layouts.beyond(declared, layout).stream()
-        .map(Column::name)
-        .noneMatch(
-            name ->
-                index.eq().contains(name)
-                    || index.sort().contains(name)
-                    || name.equals(index.unless()));
+  private static boolean stays(
+      IndexLayout life, TableLayout layout, Table declared, Schema wanted) {
+    Index index = life.index();
+    Predicate<String> used =
+        name ->
+            index.eq().contains(name) || index.sort().contains(name) || name.equals(index.unless());
+    boolean wantedBack =
+        wanted.table(layout.name()).filter(next -> Layouts.declares(next, life)).isPresent();
+    return Layouts.declares(declared, life)
+        || (wantedBack
+            && Layouts.beyond(declared, layout).stream().map(Column::name).noneMatch(used));
   }
 
   static StoredSchema retire(StoredSchema stored) {
@@ -171,13 +167,8 @@ public final class Transitions {
     for (TableLayout layout : stored.tables()) {
       for (IndexLayout life : layout.current()) {
         if (!life.ready()) {
-          unread.add(
-              (life.index().unique() ? "unique " : life.slot() >= 0 ? "inline " : "")
-                  + "index '"
-                  + life.name()
-                  + "' of table '"
-                  + layout.name()
-                  + "'");
+          String kind = life.index().unique() ? "unique " : life.slot() >= 0 ? "inline " : "";
+          unread.add(kind + "index '" + life.name() + "' of table '" + layout.name() + "'");
         }
       }
     }

@@ -1,6 +1,7 @@
 package cosmoskv.operations;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
 import cosmoskv.admin.Progress.Stage;
 import cosmoskv.admin.Status;
 import cosmoskv.catalog.Catalog;
@@ -13,6 +14,7 @@ import cosmoskv.values.RowErrors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Reads how a database stands, and changes nothing. */
 public final class Overview {
@@ -24,17 +26,16 @@ public final class Overview {
       // The backend's own error says what is missing.
       catalog = job.catalog();
     }
-    return new Status(
-        catalog.schemas().values().stream()
-            .map(
-                stored ->
-                    new Status.SchemaState(
-                        stored.schema(), unfinished(stored), Transitions.kept(stored)))
-            .toList(),
-        job.partitions().stream()
-            .map(name -> new Status.PartitionSize(name, job.step(job.adapter(name)::size)))
-            .toList(),
-        catalog.restoring() != null);
+    List<Status.SchemaState> schemas = new ArrayList<>();
+    for (StoredSchema stored : catalog.schemas().values()) {
+      schemas.add(
+          new Status.SchemaState(stored.schema(), unfinished(stored), Transitions.kept(stored)));
+    }
+    List<Status.PartitionSize> sizes = new ArrayList<>();
+    for (String name : job.partitions()) {
+      sizes.add(new Status.PartitionSize(name, job.step(job.adapter(name)::size)));
+    }
+    return new Status(List.copyOf(schemas), List.copyOf(sizes), catalog.restoring() != null);
   }
 
   private static List<String> unfinished(StoredSchema stored) {
@@ -47,11 +48,8 @@ public final class Overview {
               : "build " + index + " for version " + target.version());
     }
     if (target == null) {
-      stored
-          .work()
-          .rewrite()
-          .keySet()
-          .forEach(table -> steps.add("rewrite the rows of table '" + table + "'"));
+      Set<String> tables = stored.work().rewrite().keySet();
+      tables.forEach(table -> steps.add("rewrite the rows of table '" + table + "'"));
     } else if (steps.isEmpty()) {
       steps.add("try the rows against version " + target.version());
     }
@@ -67,7 +65,8 @@ public final class Overview {
       throw RowErrors.unknown(name, tables.keySet());
     }
     return job.partitions().stream()
-        .mapToLong(partition -> job.walk(Stage.COUNTING, partition, table, null, rows -> {}))
+        .flatMap(partition -> Streams.stream(job.walk(Stage.COUNTING, partition, table, null)))
+        .mapToLong(List::size)
         .sum();
   }
 }

@@ -49,15 +49,9 @@ final class Fields {
 
   /** A whole number from {@code least} to {@code most}, which must be there. */
   long whole(String name, long least, long most) {
-    return get(
-            name,
-            n ->
-                n.canConvertToExactIntegral()
-                    && n.canConvertToLong()
-                    && n.longValue() >= least
-                    && n.longValue() <= most,
-            "a whole number from " + least + " to " + most)
-        .longValue();
+    Predicate<JsonNode> whole = n -> n.canConvertToExactIntegral() && n.canConvertToLong();
+    Predicate<JsonNode> within = n -> n.longValue() >= least && n.longValue() <= most;
+    return get(name, whole.and(within), "a whole number from " + least + " to " + most).longValue();
   }
 
   /** A boolean, false if left out. */

@@ -31,18 +31,14 @@ final class Format1 {
       int version = Integer.parseInt(words.group(1));
       String path = Strings.nullToEmpty(words.group(2));
       String object = words.group(4);
+      boolean boxed = object.equals("null");
       Fact fact =
           switch (words.group(3)) {
             case "has" -> new Fact(version, path, "record", NAMES.splitToList(object), false);
             case "is like" -> new Fact(version, path, "recursive", List.of(object), false);
             case "is written by" -> new Fact(version, path, "jackson", List.of(), false);
             case "may be" ->
-                new Fact(
-                    version,
-                    path,
-                    "",
-                    object.equals("null") ? List.of() : List.of(object),
-                    object.equals("null"));
+                new Fact(version, path, "", boxed ? List.of() : List.of(object), boxed);
             default -> new Fact(version, path, object, List.of(), false);
           };
       facts.merge(version + " " + path, fact, Format1::merge);
@@ -64,7 +60,7 @@ final class Format1 {
         || !bucket.startsWith("bucket:")) {
       return Optional.empty();
     }
-    ObjectNode data = SchemaJson.MAPPER.createObjectNode();
+    ObjectNode data = SchemaJson.object();
     table.key().subList(0, table.key().size() - 1).forEach(data.putArray("dimensions")::add);
     if (!bucket.equals("bucket:none")) {
       data.put("bucket", afterColon(bucket));

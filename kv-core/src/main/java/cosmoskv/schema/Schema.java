@@ -67,7 +67,7 @@ public record Schema(String id, int version, List<Table> tables, List<Definition
 
   /** Reads the text of a schema file. */
   public static Schema parse(String json) {
-    return SchemaJson.parse(json);
+    return SchemaJson.schema(SchemaJson.tree(json));
   }
 
   /** The text of a schema file that holds this schema. */

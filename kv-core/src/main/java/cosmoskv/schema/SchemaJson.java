@@ -29,6 +29,11 @@ public final class SchemaJson {
 
   private SchemaJson() {}
 
+  /** A new, empty JSON object. */
+  public static ObjectNode object() {
+    return MAPPER.createObjectNode();
+  }
+
   /** Reads a schema file's bytes. */
   public static Schema read(InputStream in) throws IOException {
     try {
@@ -36,11 +41,6 @@ public final class SchemaJson {
     } catch (JsonProcessingException e) {
       throw notJson(e);
     }
-  }
-
-  /** Reads a schema file's text. */
-  public static Schema parse(String json) {
-    return schema(tree(json));
   }
 
   /** Reads any JSON text. */
@@ -88,12 +88,9 @@ public final class SchemaJson {
     var fields =
         new Fields(node, place + ", history", "version", "path", "type", "names", "nullable");
     int version = (int) fields.whole("version", 1, Integer.MAX_VALUE);
+    List<String> names = fields.texts("names");
     return new Fact(
-        version,
-        fields.text("path"),
-        fields.text("type"),
-        fields.texts("names"),
-        fields.flag("nullable"));
+        version, fields.text("path"), fields.text("type"), names, fields.flag("nullable"));
   }
 
   /** The table in a JSON object. */
@@ -126,13 +123,16 @@ public final class SchemaJson {
     if (known == null) {
       throw fields.fault("type \"" + type + "\" is not one of " + List.of(ColumnType.values()));
     }
+    int maxLength =
+        fields.has("maxLength") ? (int) fields.whole("maxLength", 1, Integer.MAX_VALUE) : 0;
+    boolean nullable = fields.flag("nullable");
     return new Column(
         fields.text("name"),
         known,
-        fields.flag("nullable"),
+        nullable,
         fields.flag("multi"),
         fields.flag("counter"),
-        fields.has("maxLength") ? (int) fields.whole("maxLength", 1, Integer.MAX_VALUE) : 0);
+        maxLength);
   }
 
   /** The index in a JSON object; {@code place} starts its error messages. */
@@ -150,8 +150,7 @@ public final class SchemaJson {
 
   /** A schema as a JSON object. */
   public static ObjectNode write(Schema schema) {
-    ObjectNode node =
-        MAPPER.createObjectNode().put("id", schema.id()).put("version", schema.version());
+    ObjectNode node = object().put("id", schema.id()).put("version", schema.version());
     schema.tables().stream().map(SchemaJson::write).forEach(node.putArray("tables")::add);
     schema.definitions().forEach(each -> node.withArrayProperty("definitions").add(write(each)));
     return node;
@@ -159,23 +158,22 @@ public final class SchemaJson {
 
   /** A definition as a JSON object. */
   public static ObjectNode write(Definition definition) {
-    ObjectNode node = MAPPER.createObjectNode().put("kind", definition.kind());
+    ObjectNode node = object().put("kind", definition.kind());
     return node.put("name", definition.name()).set("data", definition.data());
   }
 
   /** A table as a JSON object. */
   public static ObjectNode write(Table table) {
-    ObjectNode node = MAPPER.createObjectNode().put("name", table.name());
+    ObjectNode node = object().put("name", table.name());
     node.putArray("columns").addAll(table.columns().stream().map(SchemaJson::write).toList());
     table.key().forEach(node.putArray("key")::add);
     node.putArray("indexes").addAll(table.indexes().stream().map(SchemaJson::write).toList());
-    table
-        .retention()
-        .ifPresent(
-            r ->
-                node.putObject("retention")
-                    .put("column", r.column())
-                    .put("ms", r.duration().toMillis()));
+    Retention kept = table.retention().orElse(null);
+    if (kept != null) {
+      node.putObject("retention")
+          .put("column", kept.column())
+          .put("ms", kept.duration().toMillis());
+    }
     for (Fact fact : table.history()) {
       ObjectNode written = node.withArrayProperty("history").addObject();
       written.put("version", fact.version()).put("path", fact.path()).put("type", fact.type());
@@ -187,7 +185,7 @@ public final class SchemaJson {
 
   /** An index as a JSON object. */
   public static ObjectNode write(Index index) {
-    ObjectNode node = MAPPER.createObjectNode().put("name", index.name());
+    ObjectNode node = object().put("name", index.name());
     index.eq().forEach(node.putArray("eq")::add);
     index.sort().forEach(node.putArray("sort")::add);
     flag(node, "unique", index.unique());
@@ -196,8 +194,7 @@ public final class SchemaJson {
   }
 
   private static ObjectNode write(Column column) {
-    ObjectNode node =
-        MAPPER.createObjectNode().put("name", column.name()).put("type", column.type().toString());
+    ObjectNode node = object().put("name", column.name()).put("type", column.type().toString());
     flag(node, "nullable", column.nullable());
     flag(node, "multi", column.multi());
     flag(node, "counter", column.counter());

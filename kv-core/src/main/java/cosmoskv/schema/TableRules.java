@@ -10,15 +10,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** What makes a table definition valid. */
-final class TableRules {
+record TableRules(Table table) {
   static final String NAME_RULE = "must be 1 to 128 characters of Unicode text";
   private static final Duration MAX_RETENTION = Duration.ofMillis(Long.MAX_VALUE);
-
-  private final Table table;
-
-  TableRules(Table table) {
-    this.table = table;
-  }
 
   static boolean isName(String name) {
     return !name.isEmpty()
@@ -112,13 +106,8 @@ final class TableRules {
   }
 
   private Column ordered(String name, String role) {
-    Column column =
-        table
-            .column(name)
-            .orElseThrow(
-                () ->
-                    fault(role + " names column '" + name + "', which the table lacks")
-                        .inColumn(name));
+    String lacking = role + " names column '" + name + "', which the table lacks";
+    Column column = table.column(name).orElseThrow(() -> fault(lacking).inColumn(name));
     require(column.type() != ColumnType.JSON, name, "is json, so " + role + " cannot use it");
     require(!column.counter(), name, "is a counter, so " + role + " cannot use it");
     return column;

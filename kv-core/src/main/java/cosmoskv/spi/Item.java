@@ -25,6 +25,11 @@ public record Item(
     long expiresAt,
     Map<Integer, String> slots,
     @Nullable String token) {
+  /** The same state of the row in another place, or with other inline entries. */
+  public Item copiedTo(ItemKey place, Map<Integer, String> inline) {
+    return new Item(place, row, version, revision, expiresAt, inline, null);
+  }
+
   /** Whether every store keeps this number exactly, which is also the range of a counter. */
   public static boolean holdsExactly(long number) {
     return number >= -Column.MAX_COUNTER && number <= Column.MAX_COUNTER;

@@ -39,21 +39,9 @@ public sealed interface Op {
   private static Optional<StoredRow> written(Op op, Row values, String stamp, @Nullable Kept kept) {
     TableLayout table = op.table();
     StoredRow previous = op.previous();
-    Kept state =
-        kept != null
-            ? kept
-            : new Kept(
-                new Version(previous == null ? 0 : previous.version().number() + 1, stamp),
-                table.expiryOf(values));
-    return Optional.of(
-        new StoredRow(
-            table.name(),
-            op.key(),
-            values,
-            state.version(),
-            state.expiresAt(),
-            table.revision(),
-            null));
+    var version = new Version(previous == null ? 0 : previous.version().number() + 1, stamp);
+    Kept state = kept != null ? kept : new Kept(version, table.expiryOf(values));
+    return Optional.of(table.row(values, state.version(), state.expiresAt()));
   }
 
   /**

@@ -3,6 +3,7 @@ package cosmoskv.spi;
 import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.StoredRow;
+import cosmoskv.Version;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Table;
 import java.util.ArrayList;
@@ -51,6 +52,11 @@ public record TableLayout(Table table, int revision, List<IndexLayout> indexes, 
     return indexes.stream()
         .filter(each -> each.ready() && each.covers(revision) && each.index().answersLike(index))
         .findFirst();
+  }
+
+  /** A row of this table at its present revision. */
+  public StoredRow row(Row values, Version version, long expiresAt) {
+    return new StoredRow(name(), table.keyOf(values), values, version, expiresAt, revision, null);
   }
 
   /** The expiry of a row that is written now. */

@@ -38,6 +38,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -95,15 +96,9 @@ final class Attempt implements Transaction, LayerHost.Attempt {
         new RowId(
             table, index, session.withTables(call, tables -> tables.eq(table, unique, values)));
     // A waiting increment may create its row, and with it the value.
-    load(
-        layout,
-        drafts.values().stream()
-            .filter(
-                draft ->
-                    draft.id.table().equals(table)
-                        && draft.blind != null
-                        && draft.blind.init() != null)
-            .toList());
+    Predicate<Draft> mayCreate = draft -> draft.blind != null && draft.blind.init() != null;
+    Stream<Draft> own = drafts.values().stream().filter(draft -> draft.id.table().equals(table));
+    load(layout, own.filter(mayCreate).toList());
     Optional<StoredRow> known = holder(layout, unique, value);
     if (known.isPresent()
         || freeValues.contains(value)

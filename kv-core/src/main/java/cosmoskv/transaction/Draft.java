@@ -102,15 +102,7 @@ final class Draft {
       return Optional.ofNullable(changed ? null : original);
     }
     var version = new Version(original == null ? 0 : original.version().number(), "");
-    return Optional.of(
-        new StoredRow(
-            id.table(),
-            id.key(),
-            current,
-            version,
-            table.expiryOf(current),
-            table.revision(),
-            null));
+    return Optional.of(table.row(current, version, table.expiryOf(current)));
   }
 
   /** The check that the row is as it was read, unless {@link #write} makes one. */

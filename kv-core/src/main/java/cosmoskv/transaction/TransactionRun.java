@@ -230,11 +230,8 @@ public final class TransactionRun<T extends @Nullable Object> {
     for (Doubt doubt : doubts) {
       if (row.filter(found -> found.version().stamp().equals(doubt.commit().stamp())).isPresent()) {
         applied = true;
-        announcement =
-            () ->
-                doubt
-                    .attempt()
-                    .committed(doubt.commit().announce(doubt.commit().outcome(Map.of())));
+        Commit commit = doubt.commit();
+        announcement = () -> doubt.attempt().committed(commit.announce(commit.outcome(Map.of())));
       }
     }
     return row.isPresent();

@@ -5,6 +5,7 @@ import cosmoskv.DatabaseException.Reason;
 import cosmoskv.schema.Column;
 import java.util.Collection;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** What the stored data refuses, worded alike whether a transaction or its commit finds it. */
 public final class RowErrors {
@@ -16,6 +17,15 @@ public final class RowErrors {
 
   public static DatabaseException notFound(String table) {
     return of(Reason.NOT_FOUND, table, "there is no row with that key");
+  }
+
+  public static DatabaseException duplicate(String table, @Nullable String index) {
+    String fault = "another row has the same values in unique index '" + index + "'";
+    return of(Reason.UNIQUE_VIOLATION, table, fault);
+  }
+
+  public static DatabaseException gone(String table) {
+    return of(Reason.CONFLICT, table, "the row was deleted or has expired since it was read");
   }
 
   public static DatabaseException stale(String table) {

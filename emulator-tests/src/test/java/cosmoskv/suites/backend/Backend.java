@@ -1,6 +1,7 @@
 package cosmoskv.suites.backend;
 
 import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.base.Suppliers;
 import com.google.common.io.MoreFiles;
@@ -47,6 +48,9 @@ public enum Backend {
 
   /** A site that is not yet migrated. */
   public Site site() {
+    assumeTrue(
+        this == MEMORY || !Boolean.getBoolean("cosmoskv.memoryOnly"),
+        "The quick profile runs on memory alone");
     return switch (this) {
       case MEMORY -> {
         KeyValueStore store = Memory.store();

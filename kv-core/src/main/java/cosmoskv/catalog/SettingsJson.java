@@ -1,0 +1,115 @@
+package cosmoskv.catalog;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import cosmoskv.catalog.StoredSchema.Work;
+import cosmoskv.schema.Definition;
+import cosmoskv.schema.Schema;
+import cosmoskv.schema.SchemaJson;
+import cosmoskv.schema.Table;
+import cosmoskv.spi.IndexLayout;
+import cosmoskv.spi.StorageLayout;
+import cosmoskv.spi.TableLayout;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+
+/** The value of a schema's settings row. */
+public final class SettingsJson {
+  private SettingsJson() {}
+
+  /** Reads this or an earlier format. */
+  public static StoredSchema read(JsonNode node) {
+    Schema schema = SchemaJson.schema(node.path("schema"));
+    JsonNode work = node.path("work");
+    Schema target = work.has("target") ? SchemaJson.schema(work.path("target")) : null;
+    List<TableLayout> tables = list(node.path("tables"), SettingsJson::table);
+    List<TableLayout> erase = list(work.path("erase"), SettingsJson::table);
+    Map<String, Integer> rewrite = revisions(work.path("rewrite"));
+    List<Definition> kept = list(node.path("kept"), SchemaJson::definition);
+    Set<String> behind = new TreeSet<>(list(work.path("behind"), JsonNode::asText));
+
+    // Format 1 kept definitions as empty tables, and had a layer's work follow their rewrite.
+    erase.removeIf(table -> SchemaJson.definitionIn(schema.id(), table.table()).isPresent());
+    for (TableLayout table : List.copyOf(tables)) {
+      Definition stored = SchemaJson.definitionIn(schema.id(), table.table()).orElse(null);
+      if (stored != null) {
+        tables.remove(table);
+        if (rewrite.remove(table.name()) != null) {
+          behind.add(stored.id());
+        }
+        if (!schema.definitions().contains(stored)) {
+          kept.add(stored);
+        }
+      }
+    }
+    var left = new Work(target, rewrite, erase, work.path("scrub").asBoolean(), behind);
+    long generation = node.path("generation").asLong();
+    return new StoredSchema(schema, tables, kept, generation, left, revisions(node.path("graves")));
+  }
+
+  private static <T> List<T> list(JsonNode array, Function<JsonNode, T> element) {
+    return Lists.newArrayList(Iterables.transform(array, element::apply));
+  }
+
+  private static Map<String, Integer> revisions(JsonNode node) {
+    Map<String, Integer> revisions = new TreeMap<>();
+    node.properties().forEach(entry -> revisions.put(entry.getKey(), entry.getValue().asInt()));
+    return revisions;
+  }
+
+  private static TableLayout table(JsonNode node) {
+    Table table = SchemaJson.table(node.path("table"));
+    List<IndexLayout> indexes = list(node.path("indexes"), SettingsJson::index);
+    return new TableLayout(
+        table, node.path("revision").asInt(), indexes, node.path("mayExpire").asBoolean());
+  }
+
+  private static IndexLayout index(JsonNode node) {
+    return new IndexLayout(
+        SchemaJson.index(node.path("index"), "A stored table"),
+        IndexLayout.Storage.valueOf(node.path("storage").asText()),
+        node.path("slot").asInt(),
+        node.path("since").asInt(),
+        node.path("until").asInt(),
+        node.path("ready").asBoolean());
+  }
+
+  public static ObjectNode write(StoredSchema stored) {
+    ObjectNode node = SchemaJson.object().put("format", StorageLayout.FORMAT);
+    node.put("generation", stored.generation()).set("schema", SchemaJson.write(stored.schema()));
+    write(stored.tables(), node.putArray("tables"));
+    stored.kept().forEach(each -> node.withArrayProperty("kept").add(SchemaJson.write(each)));
+    stored.graves().forEach((table, last) -> node.withObjectProperty("graves").put(table, last));
+    Work work = stored.work();
+    if (!work.equals(Work.NONE)) {
+      ObjectNode left = node.putObject("work").put("scrub", work.scrub());
+      if (work.target() != null) {
+        left.set("target", SchemaJson.write(work.target()));
+      }
+      work.rewrite().forEach(left.putObject("rewrite")::put);
+      write(work.erase(), left.putArray("erase"));
+      work.behind().forEach(left.putArray("behind")::add);
+    }
+    return node;
+  }
+
+  private static void write(List<TableLayout> tables, ArrayNode list) {
+    for (TableLayout layout : tables) {
+      ObjectNode table = list.addObject().put("revision", layout.revision());
+      table.put("mayExpire", layout.mayExpire()).set("table", SchemaJson.write(layout.table()));
+      ArrayNode indexes = table.putArray("indexes");
+      for (IndexLayout life : layout.indexes()) {
+        ObjectNode index = indexes.addObject().put("storage", life.storage().name());
+        index.put("slot", life.slot()).put("since", life.since()).put("until", life.until());
+        index.put("ready", life.ready()).set("index", SchemaJson.write(life.index()));
+      }
+    }
+  }
+}
