@@ -20,7 +20,7 @@ module cosmoskv {
   uses cosmoskv.schema.DefinitionKind;
 
   provides cosmoskv.Database.Factory with
-      cosmoskv.database.DefaultDatabase.Provider;
+      cosmoskv.database.Opener;
   provides cosmoskv.admin.Admin.Factory with
       cosmoskv.operations.DefaultAdmin.Provider;
 }

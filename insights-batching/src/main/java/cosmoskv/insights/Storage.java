@@ -1,5 +1,6 @@
 package cosmoskv.insights;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import cosmoskv.DatabaseException;
 import cosmoskv.Json;
 import cosmoskv.Row;
@@ -77,6 +78,15 @@ final class Storage {
               "A stored total of " + total.getString("total") + " is unreadable: " + e.getMessage())
           .inTable(VALUES);
     }
+  }
+
+  /** A total's row without the measures that have these labels. */
+  static Row without(Row total, List<String> labels) {
+    if (labels.isEmpty()) {
+      return total;
+    }
+    var measures = (ObjectNode) Codec.read(total.getJson("measures").text());
+    return total.with("measures", new Json(Codec.write(measures.remove(labels))));
   }
 
   static long roundOf(@Nullable Row total) {

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** How totals join migrations. It is public only for the service loader, and not API. */
 public final class TotalKind implements DefinitionKind {
@@ -64,7 +65,12 @@ public final class TotalKind implements DefinitionKind {
   }
 
   @Override
-  public void catchUp(Database partition, Definition definition) {
-    Totals.of(partition).extend(Definitions.recover(definition));
+  public void catchUp(Database partition, Definition earlier, @Nullable Definition now) {
+    Total was = Definitions.recover(earlier);
+    if (now == null) {
+      Totals.of(partition).erase(was);
+    } else {
+      Totals.of(partition).align(was, Definitions.recover(now));
+    }
   }
 }

@@ -212,23 +212,33 @@ public final class Totals {
    */
   public void extendRetention(Total total) {
     Definitions.requireDeclared(database, total);
-    extend(total);
+    align(total, total);
   }
 
-  void extend(Total total) {
+  /**
+   * Gives the stored totals the present retention if it is longer, and removes dropped measures.
+   */
+  void align(Total earlier, Total now) {
+    List<String> dropped =
+        earlier.measures().stream()
+            .filter(each -> !now.measures().contains(each))
+            .map(Measure::label)
+            .toList();
     changeEach(
-        total,
+        now,
         row -> {
-          long expiry = total.expiryOf(row.getLong("bucket"));
-          return row.get("expiresAt") instanceof Long stored && stored < expiry
-              ? Optional.of(Write.update(row, Row.of("expiresAt", Storage.expiryOrNull(expiry))))
-              : Optional.empty();
+          Row changed = Storage.without(row, dropped);
+          long expiry = now.expiryOf(row.getLong("bucket"));
+          if (row.get("expiresAt") instanceof Long stored && stored < expiry) {
+            changed = changed.with("expiresAt", Storage.expiryOrNull(expiry));
+          }
+          return changed.equals(row) ? Optional.empty() : Optional.of(Write.update(row, changed));
         });
   }
 
   /**
-   * Removes a total's numbers for good, in many batches. A migration that drops its definition
-   * leaves them. Call it once nothing adds to the total any more.
+   * Removes a total's numbers for good, in many batches. Finishing the migration that drops its
+   * definition does this too. Call it once nothing adds to the total any more.
    */
   public void erase(Total total) {
     changeEach(total, row -> Optional.of(Write.delete(row)));

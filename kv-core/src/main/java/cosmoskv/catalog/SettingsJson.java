@@ -15,9 +15,7 @@ import cosmoskv.spi.StorageLayout;
 import cosmoskv.spi.TableLayout;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Function;
 
 /** The value of a schema's settings row. */
@@ -33,7 +31,7 @@ public final class SettingsJson {
     List<TableLayout> erase = list(work.path("erase"), SettingsJson::table);
     Map<String, Integer> rewrite = revisions(work.path("rewrite"));
     List<Definition> kept = list(node.path("kept"), SchemaJson::definition);
-    Set<String> behind = new TreeSet<>(list(work.path("behind"), JsonNode::asText));
+    List<Definition> behind = list(work.path("behind"), SchemaJson::definition);
 
     // Format 1 kept definitions as empty tables, and had a layer's work follow their rewrite.
     erase.removeIf(table -> SchemaJson.definitionIn(schema.id(), table.table()).isPresent());
@@ -42,7 +40,7 @@ public final class SettingsJson {
       if (stored != null) {
         tables.remove(table);
         if (rewrite.remove(table.name()) != null) {
-          behind.add(stored.id());
+          schema.definition(stored.id()).ifPresent(behind::add);
         }
         if (!schema.definitions().contains(stored)) {
           kept.add(stored);
@@ -95,7 +93,7 @@ public final class SettingsJson {
       }
       work.rewrite().forEach(left.putObject("rewrite")::put);
       write(work.erase(), left.putArray("erase"));
-      work.behind().forEach(left.putArray("behind")::add);
+      work.behind().stream().map(SchemaJson::write).forEach(left.putArray("behind")::add);
     }
     return node;
   }

@@ -10,7 +10,6 @@ import cosmoskv.spi.TableLayout;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,16 +40,16 @@ public record StoredSchema(
    *     whatever their entries
    * @param erase the dropped tables that may still have rows
    * @param scrub whether rows may still hold the values of a dropped column
-   * @param behind the ids of the definitions whose rows a layer must bring in line
+   * @param behind the definitions whose rows a layer must bring in line with those in force
    */
   public record Work(
       @Nullable Schema target,
       Map<String, Integer> rewrite,
       List<TableLayout> erase,
       boolean scrub,
-      Set<String> behind) {
+      List<Definition> behind) {
     /** Nothing. */
-    public static final Work NONE = new Work(null, Map.of(), List.of(), false, Set.of());
+    public static final Work NONE = new Work(null, Map.of(), List.of(), false, List.of());
 
     /** This work, towards another definition and with other tables to go through. */
     public Work with(@Nullable Schema newTarget, Map<String, Integer> newRewrite) {
@@ -61,11 +60,6 @@ public record StoredSchema(
   /** This state with other layouts and work. */
   public StoredSchema with(List<TableLayout> newTables, Work newWork) {
     return new StoredSchema(schema, newTables, kept, generation, newWork, graves);
-  }
-
-  /** The definitions in force whose rows a layer must bring in line. */
-  public List<Definition> behind() {
-    return schema.definitions().stream().filter(each -> work.behind().contains(each.id())).toList();
   }
 
   /** The layout of one table. */

@@ -229,7 +229,7 @@ public final class Commit {
       }
     }
     changes.forEach(session.engine.changes::tell);
-    session.engine.pruner.afterWrite(session.engine, ops);
+    session.engine.pruner.afterWrite(session, ops);
     return changes;
   }
 

@@ -27,7 +27,8 @@ final class Pruner {
   /** When this process next looks at the lease. */
   private final AtomicLong due = new AtomicLong();
 
-  void afterWrite(Engine engine, List<Op> ops) {
+  void afterWrite(Session writer, List<Op> ops) {
+    Engine engine = writer.engine;
     if (engine.root().expiresNatively()) {
       return;
     }
@@ -36,7 +37,7 @@ final class Pruner {
     if (isDue(next, now)
         && ops.stream().anyMatch(op -> op.table().mayExpire())
         && due.compareAndSet(next, now + BACKLOG_MILLIS)) {
-      Session session = engine.session(DatabaseAdapter.DEFAULT_PARTITION);
+      Session session = writer.in(DatabaseAdapter.DEFAULT_PARTITION, engine.options().timeout());
       Listeners.quietly(
           "Pruning",
           () -> due.set(session.call("prune", () -> "", call -> prune(session, call, now))));

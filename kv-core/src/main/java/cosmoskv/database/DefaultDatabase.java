@@ -59,21 +59,12 @@ public final class DefaultDatabase implements Database, LayerHost {
   private final Session session;
   private final boolean owner;
 
-  /** Serves {@link Database#open}. */
-  public static final class Provider implements Factory {
-    @Override
-    public Database open(DatabaseAdapter adapter, DatabaseOptions options, List<Schema> schemas) {
-      var engine = new Engine(adapter, options, schemas);
-      return new DefaultDatabase(engine.session(DatabaseAdapter.DEFAULT_PARTITION), true);
-    }
-  }
-
   /** A view, which closing leaves open. */
   public DefaultDatabase(Session session) {
     this(session, false);
   }
 
-  private DefaultDatabase(Session session, boolean owner) {
+  DefaultDatabase(Session session, boolean owner) {
     this.engine = session.engine;
     this.session = session;
     this.owner = owner;

@@ -122,7 +122,7 @@ public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOpt
     } else if (wanted.version() < stored.schema().version()) {
       return null;
     }
-    requireLayers(stored.behind());
+    requireLayers(stored.work().behind());
     requireLayers(
         wanted.definitions().stream()
             .filter(each -> !stored.schema().definitions().contains(each))
@@ -162,7 +162,7 @@ public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOpt
     }
     Work work = stored.work();
     // Dropped data must be gone before its name can be used again. Other work joins the next sweep.
-    if (newer && !work.scrub() && work.erase().isEmpty()) {
+    if (newer && !work.scrub() && work.erase().isEmpty() && work.behind().isEmpty()) {
       StoredSchema building = Transitions.build(stored, wanted);
       List<String> steps = each("start writing ", Transitions.unread(building));
       return building.equals(stored)

@@ -138,9 +138,10 @@ final class Sweep {
         return impossible(task.table());
       }
     }
-    for (Definition definition : stored.behind()) {
-      DefinitionKind layer = definition.layer().orElseThrow();
-      partitions.forEach(partition -> layer.catchUp(job.database(partition), definition));
+    for (Definition earlier : stored.work().behind()) {
+      DefinitionKind layer = earlier.layer().orElseThrow();
+      Definition now = stored.schema().definition(earlier.id()).orElse(null);
+      partitions.forEach(partition -> layer.catchUp(job.database(partition), earlier, now));
     }
     return null;
   }

@@ -14,12 +14,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The changes that a migration makes to a stored schema, each noting the work that it leaves. */
 public final class Transitions {
@@ -71,15 +70,15 @@ public final class Transitions {
         .forEach(tables::add);
     Work work = next.work();
     List<Definition> kept = new ArrayList<>();
-    Set<String> behind = new TreeSet<>(work.behind());
+    List<Definition> behind = new ArrayList<>();
     for (Definition old : stored.schema().definitions()) {
       Definition now = wanted.definition(old.id()).orElse(null);
       if (now == null || !old.runsOn(now)) {
         kept.add(old);
       }
-      if (old.changesTo(now).stream()
-          .anyMatch(change -> change.impact() == SchemaChange.Impact.NEEDS_BACKFILL)) {
-        behind.add(old.id());
+      Stream<SchemaChange.Impact> impacts = old.changesTo(now).stream().map(SchemaChange::impact);
+      if (now != null && impacts.anyMatch(SchemaChange.Impact.NEEDS_BACKFILL::equals)) {
+        behind.add(now);
       }
     }
     var left = new Work(null, work.rewrite(), work.erase(), work.scrub(), behind);
@@ -130,7 +129,8 @@ public final class Transitions {
       }
     }
     Work was = next.work();
-    var work = new Work(was.target(), rewrite, erase, was.scrub(), was.behind());
+    List<Definition> behind = Stream.concat(was.behind().stream(), next.kept().stream()).toList();
+    var work = new Work(was.target(), rewrite, erase, was.scrub(), behind);
     return new StoredSchema(next.schema(), tables, List.of(), next.generation(), work, graves);
   }
 

@@ -54,7 +54,7 @@ public final class Overview {
       steps.add("try the rows against version " + target.version());
     }
     stored.work().erase().forEach(table -> steps.add("remove table '" + table.name() + "'"));
-    stored.behind().forEach(each -> steps.add("bring the rows of " + each + " in line"));
+    stored.work().behind().forEach(each -> steps.add("bring the rows of " + each + " in line"));
     return steps;
   }
 

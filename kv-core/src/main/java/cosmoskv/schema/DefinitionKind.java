@@ -2,6 +2,7 @@ package cosmoskv.schema;
 
 import cosmoskv.Database;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a layer joins migrations, which find it through {@link java.util.ServiceLoader}. Not for
@@ -17,6 +18,11 @@ public interface DefinitionKind {
   /** The changes between two definitions of one name. */
   List<SchemaChange> compare(Definition before, Definition after);
 
-  /** Brings one partition's rows in line after a change that needs a backfill. It may run twice. */
-  void catchUp(Database partition, Definition definition);
+  /**
+   * Brings one partition's rows in line with the definition in force, and removes what only the
+   * earlier one had. It may run twice.
+   *
+   * @param now null if the definition is gone
+   */
+  void catchUp(Database partition, Definition earlier, @Nullable Definition now);
 }

@@ -2,6 +2,7 @@ package cosmoskv.testkit;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.DynamicContainer.dynamicContainer;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
@@ -134,6 +135,9 @@ public final class Conformance {
     assumeFalse(skipped.containsKey(name), () -> skipped.get(name));
     synchronized (subject) {
       try {
+        assumeTrue(
+            subject.indexes == Indexes.COPIED || subject.adapter().limits().slots() > 0,
+            "The backend has no inline slots");
         Topic topic = chapter.open().apply(subject);
         method.invoke(topic);
         topic.audit();

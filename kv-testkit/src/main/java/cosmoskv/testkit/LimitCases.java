@@ -4,6 +4,7 @@ import static cosmoskv.testkit.Client.inserting;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Fit;
 import cosmoskv.Row;
@@ -33,9 +34,18 @@ final class LimitCases extends Topic {
     return db.adapter().fits(db.batch(ops));
   }
 
+  private boolean fits(List<Op> ops) {
+    try {
+      return fit(ops).fits();
+    } catch (DatabaseException e) {
+      assertThat(e.reason()).isEqualTo(Reason.TOO_LARGE);
+      return false;
+    }
+  }
+
   private void assumeCosmosLimits() {
     assumeTrue(
-        fit(List.of(inserting(users(), "id", "a"))).limit().equals(CosmosLimits.LIMITS.batch()),
+        db.adapter().limits().equals(CosmosLimits.LIMITS),
         "The backend has other limits than Cosmos DB");
   }
 
@@ -44,7 +54,7 @@ final class LimitCases extends Topic {
     int fits = 0;
     for (int over = most + 1; over - fits > 1; ) {
       int n = (fits + over) / 2;
-      if (fit(ops.apply(n)).fits()) {
+      if (fits(ops.apply(n))) {
         fits = n;
       } else {
         over = n;
@@ -76,6 +86,7 @@ final class LimitCases extends Topic {
 
   @Case
   void hundredRowsWithInlineIndexesFit() {
+    assumeCosmosLimits();
     TableLayout table =
         define(
             table("slim")
@@ -104,7 +115,8 @@ final class LimitCases extends Topic {
     int deleted = largest(rows.size(), deletes);
     db.commit(deletes.apply(deleted));
 
-    assertThat(deleted).isGreaterThanOrEqualTo(50);
+    assertThat(deleted)
+        .isGreaterThanOrEqualTo((int) Math.min(60, fit(List.of()).limit().operations() / 2));
     assertThat(subject.plainAdapter().query(Call.start(), users(), Range.all(100)))
         .hasSize(60 - deleted);
   }
@@ -128,6 +140,18 @@ final class LimitCases extends Topic {
 
     assertThat(fit(withNote("x".repeat(nineTenths / 2))).fits()).isTrue();
     assertThat(fit(withNote("x".repeat(1024 * 1024))).fits()).isFalse();
+  }
+
+  @Case
+  void largestItemAndKeyThatFitCommit() {
+    IntFunction<List<Op>> large =
+        n -> List.of(inserting(users(), "id", "a", "note", "x".repeat(n)));
+    IntFunction<List<Op>> keyed = n -> List.of(inserting(users(), "id", "é".repeat(n)));
+
+    db.commit(large.apply(largest(5_000_000, large)));
+    db.commit(keyed.apply(largest(Table.MAX_KEY_BYTES / 2, keyed)));
+
+    assertThat(db.all(users())).hasSize(2);
   }
 
   @Case

@@ -19,9 +19,14 @@ import cosmoskv.spi.ItemRange;
 import cosmoskv.spi.KeyValueStore;
 import cosmoskv.spi.StoreResult;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** What a store gives back. */
 final class StoreReadCases extends StoreTopic {
@@ -77,7 +82,8 @@ final class StoreReadCases extends StoreTopic {
             "a/b~c",
             5L);
     var version = new Version(MAX_COUNTER, subject.stamp());
-    Map<Integer, String> slots = Map.of(0, pk + "'\"\\", 3, pk + "z");
+    Map<Integer, String> slots = new HashMap<>(slots(0, pk + "'\"\\"));
+    slots.putAll(slots(3, pk + "z"));
     var item = new Item(key("/?#\\'\" "), row, version, 7, NEVER - 1, slots, null);
     create(item);
 
@@ -86,6 +92,9 @@ final class StoreReadCases extends StoreTopic {
     assertThat(patiently(call -> store.scan(call, DEFAULT_PARTITION, byKey)).items())
         .map(StoreTopic::withoutToken)
         .containsExactly(item);
+    if (!slots.containsKey(3)) {
+      return;
+    }
     var bySlot = new ItemRange(pk, 3, pk, pk + "~", false, 5);
     var ownSlot = new Item(item.key(), row, version, 7, NEVER - 1, Map.of(3, pk + "z"), null);
     assertThat(patiently(call -> store.scan(call, DEFAULT_PARTITION, bySlot)).items())
@@ -96,10 +105,11 @@ final class StoreReadCases extends StoreTopic {
 
   @Case
   void getGivesOnlyTheItemsThatExist() {
-    create(item("0"), item("50"), item("99"), item("100"));
-    List<ItemKey> keys = IntStream.range(0, 100).mapToObj(n -> key("" + n)).toList();
+    int most = store.limits().keysPerRead();
+    create(item("0"), item("" + (most - 1)), item("" + most));
+    List<ItemKey> keys = IntStream.range(0, most).mapToObj(n -> key("" + n)).toList();
 
-    assertThat(get(keys)).containsOnlyKeys(key("0"), key("50"), key("99"));
+    assertThat(get(keys)).containsOnlyKeys(key("0"), key("" + (most - 1)));
   }
 
   @Case
@@ -126,6 +136,7 @@ final class StoreReadCases extends StoreTopic {
 
   @Case
   void eachSlotHasAnOrderOfItsOwn() {
+    assumeAllSlots();
     create(
         item("a", Map.of(), NEVER, Map.of(0, pk + "3", 1, pk + "1", 2, pk + "1")),
         item("b", Map.of(), NEVER, Map.of(0, pk + "2", 1, pk + "2")),
@@ -140,6 +151,7 @@ final class StoreReadCases extends StoreTopic {
 
   @Case
   void replacingAnItemMovesKeepsClearsAndFillsEachSlotApart() {
+    assumeAllSlots();
     Item before = item("a", Map.of(), NEVER, Map.of(0, pk + "1", 1, pk + "1", 2, pk + "1"));
     Item after = item("a", Map.of(), NEVER, Map.of(0, pk + "2", 1, pk + "1", 3, pk + "1"));
     create(before);
@@ -154,8 +166,8 @@ final class StoreReadCases extends StoreTopic {
 
   @Case
   void overwritingAnItemClearsItsOldSlotsAndValues() {
-    Item first = item("a", Map.of("old", true), NEVER - 1, Map.of(0, pk + "1"));
-    Item second = item("b", Map.of("old", true), NEVER - 1, Map.of(0, pk + "2"));
+    Item first = item("a", Map.of("old", true), NEVER - 1, slots(0, pk + "1"));
+    Item second = item("b", Map.of("old", true), NEVER - 1, slots(0, pk + "2"));
     create(first, second);
     Item replaced = item("a");
     Item put = item("b");
@@ -163,7 +175,40 @@ final class StoreReadCases extends StoreTopic {
 
     assertThat(read("a")).contains(replaced);
     assertThat(read("b")).contains(put);
-    assertThat(scan(0, pk, pk + "~", false)).isEmpty();
+    if (store.limits().slots() > 0) {
+      assertThat(scan(0, pk, pk + "~", false)).isEmpty();
+    }
+  }
+
+  @Case
+  void scanShowsEveryWriteBeforeItAndASnapshotWhereDeclared() {
+    var whole = new ItemRange(pk, BY_KEY, " ", "~", false, 2);
+    var written = new AtomicLong();
+    LongConsumer putBoth =
+        n -> {
+          Map<String, Object> row = Map.of("n", n);
+          commit(
+              new ItemOp.Put(item("a", row, NEVER, Map.of())),
+              new ItemOp.Put(item("b", row, NEVER, Map.of())));
+          written.set(n);
+        };
+    putBoth.accept(0);
+    var writer =
+        CompletableFuture.runAsync(
+            () -> LongStream.rangeClosed(1, 40).forEach(putBoth), task -> new Thread(task).start());
+    for (boolean last = false; !last; ) {
+      last = writer.isDone();
+      long before = written.get();
+      List<Long> seen =
+          patiently(call -> store.scan(call, DEFAULT_PARTITION, whole)).items().stream()
+              .map(item -> (Long) requireNonNull(item.row().get("n")))
+              .toList();
+      assertThat(seen).isNotEmpty().allMatch(n -> n >= before);
+      if (store.scansSnapshots()) {
+        assertThat(seen).containsOnly(seen.get(0));
+      }
+    }
+    writer.join();
   }
 
   @Case

@@ -4,10 +4,12 @@ import static cosmoskv.spi.DatabaseAdapter.DEFAULT_PARTITION;
 import static cosmoskv.testkit.Client.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.abort;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.StoredRow;
 import cosmoskv.Version;
+import cosmoskv.schema.Table;
 import cosmoskv.spi.Item;
 import cosmoskv.spi.ItemKey;
 import cosmoskv.spi.ItemOp;
@@ -28,6 +30,15 @@ abstract class StoreTopic extends Topic {
     store =
         subject.store().orElseGet(() -> abort("The case is for stores, and this is an adapter"));
     pk = subject.unique("items") + "#";
+  }
+
+  /** The one inline entry, or none where the store lacks that slot. */
+  final Map<Integer, String> slots(int slot, String entry) {
+    return slot < store.limits().slots() ? Map.of(slot, entry) : Map.of();
+  }
+
+  final void assumeAllSlots() {
+    assumeTrue(store.limits().slots() == Table.MAX_INLINE, "The store lacks some inline slots");
   }
 
   final ItemKey key(String sk) {

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.google.common.collect.Iterables;
 import cosmoskv.Version;
 import cosmoskv.spi.Item;
 import cosmoskv.spi.ItemOp;
@@ -32,6 +33,10 @@ final class StoreWriteCases extends StoreTopic {
     return List.of(
         new Version(version.number() + 1, version.stamp()),
         new Version(version.number(), subject.stamp()));
+  }
+
+  private void assumeAdds(int counters) {
+    assumeTrue(store.limits().countersPerAdd() >= counters, "The store adds to too few counters");
   }
 
   private ItemOp add(String sk, Map<String, Long> by) {
@@ -71,7 +76,9 @@ final class StoreWriteCases extends StoreTopic {
     assertThat(write(new ItemOp.Delete(item.key(), item.version(), null))).isEqualTo(MISSING);
     assertThat(write(new ItemOp.Delete(item.key(), null, null))).isEqualTo(MISSING);
     assertThat(write(new ItemOp.Check(item.key(), item.version(), NEVER))).isEqualTo(MISSING);
-    assertThat(write(add("a", Map.of("n", 1L)))).isEqualTo(MISSING);
+    if (store.limits().countersPerAdd() > 0) {
+      assertThat(write(add("a", Map.of("n", 1L)))).isEqualTo(MISSING);
+    }
     assertThat(read("a")).isEmpty();
   }
 
@@ -104,7 +111,7 @@ final class StoreWriteCases extends StoreTopic {
 
   @Case
   void checkAndAbsentChangeNothing() {
-    Item item = item("a", Map.of("n", 1L), NEVER - 1, Map.of(1, pk));
+    Item item = item("a", Map.of("n", 1L), NEVER - 1, slots(1, pk));
     create(item);
     commit(
         new ItemOp.Check(item.key(), item.version(), item.expiresAt()),
@@ -121,12 +128,13 @@ final class StoreWriteCases extends StoreTopic {
     Map<String, Object> sums = new HashMap<>(row);
     Map<String, Long> by = new HashMap<>();
     List<String> names = List.of("n", "a/b~c", "a.b", "it's \"so\"\\", "0", "value", "é😀", "_v");
-    for (String name : names) {
+    for (String name : Iterables.limit(names, store.limits().countersPerAdd())) {
       row.put(name, 10L);
       by.put(name, by.size() - 3L);
       sums.put(name, 10 + requireNonNull(by.get(name)));
     }
-    Item item = item("a", row, NEVER - 1, Map.of(2, pk));
+    assumeAdds(1);
+    Item item = item("a", row, NEVER - 1, slots(2, pk));
     create(item);
     var add = new ItemOp.Add(item.key(), by, subject.stamp(), 1, subject.environment.millis());
     StoreResult.Committed result = commit(new ItemOp.Absent(key("b")), add);
@@ -140,6 +148,7 @@ final class StoreWriteCases extends StoreTopic {
 
   @Case
   void addStopsAtEitherEndOfTheRange() {
+    assumeAdds(2);
     create(item("a", Map.of("up", 1L, "down", -1L), NEVER, Map.of()));
 
     assertThat(write(add("a", Map.of("up", MAX_COUNTER)))).isEqualTo(REFUSED);
@@ -150,6 +159,7 @@ final class StoreWriteCases extends StoreTopic {
 
   @Case
   void addWantsItsRevisionAndAnUnexpiredItem() {
+    assumeAdds(1);
     long expiry = subject.environment.millis() + 1000;
     create(item("a", Map.of("n", 1L), expiry, Map.of()));
     Map<String, Long> by = Map.of("n", 1L);
@@ -162,6 +172,7 @@ final class StoreWriteCases extends StoreTopic {
 
   @Case
   void eachOpSeesThoseBeforeIt() {
+    assumeTrue(store.limits().repeatsItems(), "The store takes one op for an item in a write");
     Item first = item("a");
     Item second = item("a");
     commit(
@@ -185,13 +196,15 @@ final class StoreWriteCases extends StoreTopic {
         List.of(
             new ItemOp.Absent(key("none")),
             new ItemOp.Delete(old.key(), old.version(), null),
-            add("counted", Map.of("n", 1L)),
+            store.limits().countersPerAdd() > 0
+                ? add("counted", Map.of("n", 1L))
+                : new ItemOp.Replace(item("counted"), counted.version()),
             new ItemOp.Put(item("new")));
 
     for (int at = 0; at <= sound.size(); at++) {
       List<ItemOp> ops = new ArrayList<>(sound);
       ops.add(at, new ItemOp.Create(item("taken")));
-      ops.add(new ItemOp.Delete(key("none"), null, null));
+      ops.add(new ItemOp.Delete(key("missing"), null, null));
       assertThat(write(ops.toArray(ItemOp[]::new))).isEqualTo(new StoreResult.Failed(at, false));
     }
     assertThat(read("old")).contains(old);

@@ -3,6 +3,7 @@ package cosmoskv.testkit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.abort;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.base.Suppliers;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -60,6 +61,10 @@ abstract class Topic {
 
   final TableLayout define(Table.Builder table) {
     var layout = TableLayout.of(table.build());
+    int slots = subject.adapter().limits().slots();
+    assumeTrue(
+        layout.indexes().stream().allMatch(index -> index.slot() < slots),
+        "The backend has too few inline slots");
     subject.prepare(layout);
     return layout;
   }

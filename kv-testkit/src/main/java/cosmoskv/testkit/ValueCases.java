@@ -4,6 +4,7 @@ import static cosmoskv.schema.Column.MAX_COUNTER;
 import static cosmoskv.testkit.Client.inserting;
 import static cosmoskv.testkit.Client.patching;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.collect.Lists;
 import cosmoskv.Json;
@@ -219,7 +220,12 @@ final class ValueCases extends Topic {
   }
 
   @Case
-  void longestKeysThatDifferAtTheEndStayApart() {
+  void
+      longestKeysThatDifferAtTheEndStayApart() { // Each byte may take three characters, in an entry
+                                                 // that holds two such values.
+    assumeTrue(
+        db.adapter().limits().keyLength() > 7 * Table.MAX_KEY_BYTES,
+        "The backend declares shorter keys");
     String stem = "é".repeat(Table.MAX_KEY_BYTES / 2 - 1) + "x";
     List<String> ids = List.of(stem + "a", stem + "b", stem + "c");
     db.insertAll(

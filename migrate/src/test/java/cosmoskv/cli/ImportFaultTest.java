@@ -2,11 +2,15 @@ package cosmoskv.cli;
 
 import static cosmoskv.cli.Samples.user;
 import static cosmoskv.cli.Samples.users;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import cosmoskv.cli.Shell.Result;
 import cosmoskv.simulator.Fault;
 import cosmoskv.simulator.Stats;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.SequenceInputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
@@ -60,6 +64,34 @@ class ImportFaultTest {
     Stats resumed = costOf(users(401, 1000)).minus(schema);
     assertThat(resumed.queries()).isEqualTo(2);
     assertThat(resumed.writes()).isEqualTo(1 + 10);
+  }
+
+  @Test
+  void itPacksItsBatchesAnewWhenAMigrationAddsACopiedIndex() {
+    String indexed =
+        Samples.SCHEMA
+            .replace("'version': 1", "'version': 2")
+            .replace("'unique': true}", "'unique': true}, {'name': 'plain', 'eq': ['email']}");
+    var rest =
+        new ByteArrayInputStream(users(1001, 3000).getBytes(UTF_8)) {
+          @Override
+          public synchronized int read(byte[] into, int offset, int length) {
+            if (pos == 0) {
+              shell.migrate(indexed).succeeds();
+            }
+            return super.read(into, offset, length);
+          }
+        };
+    var rows =
+        new SequenceInputStream(new ByteArrayInputStream(users(1, 1000).getBytes(UTF_8)), rest);
+
+    shell
+        .raw(rows, new ByteArrayOutputStream(), shell.args("import --table users -"))
+        .succeeds()
+        .says("3,000 rows went in");
+
+    assertThat(shell.run("query --table users --index plain --eq u3000").lines()).hasSize(1);
+    shell.run("check").succeeds().says("3,000 rows", "0 flaws");
   }
 
   @Test

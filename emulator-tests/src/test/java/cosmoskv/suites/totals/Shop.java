@@ -72,7 +72,7 @@ final class Shop implements AutoCloseable {
   }
 
   final ManualEnvironment environment = new ManualEnvironment(1);
-  private final KeyValueStore store;
+  final KeyValueStore store;
 
   Shop() {
     this(Backend.MEMORY);

@@ -1,0 +1,202 @@
+package cosmoskv.suites.totals;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.within;
+
+import com.google.common.reflect.Reflection;
+import cosmoskv.Database;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.DatabaseOptions;
+import cosmoskv.Query;
+import cosmoskv.admin.Admin;
+import cosmoskv.admin.MigrationOptions;
+import cosmoskv.insights.Bucket;
+import cosmoskv.insights.Selection;
+import cosmoskv.insights.Total;
+import cosmoskv.insights.Totals;
+import cosmoskv.kv.KvAdapters;
+import cosmoskv.memory.Memory;
+import cosmoskv.schema.Schema;
+import cosmoskv.spi.Call;
+import cosmoskv.spi.KeyValueStore;
+import cosmoskv.testkit.FaultyStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.DoubleAdder;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What a migration does to stored totals, from the definitions alone. */
+class LayerMigrationTest {
+  private static final Instant NOW = Shop.NOW;
+  private static final int PAGES = 1_000;
+
+  private final Shop shop = new Shop();
+
+  private static Total.Builder visits(int days) {
+    return Total.builder("visits")
+        .by("page")
+        .per(Bucket.DAY)
+        .retention(Duration.ofDays(days))
+        .counter("n");
+  }
+
+  private static Schema schema(int version, Total.Builder... totals) {
+    Stream<Total> all =
+        Stream.concat(
+            Stream.of(Shop.SALES, Shop.STATES), Stream.of(totals).map(Total.Builder::build));
+    return Totals.schema(version, all.toArray(Total[]::new));
+  }
+
+  private Database open(Schema schema) {
+    return shop.client(Shop.RARELY, shop.environment, schema).db();
+  }
+
+  private Admin admin(KeyValueStore store) {
+    return Admin.on(
+        KvAdapters.createKvAdapter(store, shop.environment),
+        DatabaseOptions.defaults().withEnvironment(shop.environment));
+  }
+
+  private void visitEveryPage(Total.Builder visits, String... measures) {
+    Schema schema = schema(2, visits);
+    shop.migrate(schema);
+    Database db = open(schema);
+    Total total = visits.build();
+    for (int page = 0; page < PAGES; page++) {
+      String name = "/" + page;
+      db.useTransaction(
+          tx -> Stream.of(measures).forEach(measure -> total.in(tx, NOW, name).add(measure, 1)));
+    }
+  }
+
+  private Map<String, Long> merged(int version, Total.Builder visits) {
+    return Totals.of(open(schema(version, visits))).merged(Selection.of(visits.build())).values();
+  }
+
+  @Test
+  void longerRetention_fromTheSchemasJson_extendsTheStoredTotals() {
+    visitEveryPage(visits(2), "n");
+
+    shop.migrate(Schema.parse(schema(3, visits(90)).toJson()));
+
+    shop.environment.advance(Duration.ofDays(5));
+    assertThat(merged(3, visits(90))).containsEntry("n", (long) PAGES);
+  }
+
+  @Test
+  void longerRetention_keepsToTheBudget_andIsReportedInFull() {
+    visitEveryPage(visits(2), "n");
+    var requests = new AtomicInteger();
+    KeyValueStore charging =
+        Reflection.newProxy(
+            KeyValueStore.class,
+            (proxy, method, args) -> {
+              if (args != null && args[0] instanceof Call call) {
+                requests.incrementAndGet();
+                call.charge(0, 0, 0, 10);
+              }
+              return method.invoke(shop.store, args);
+            });
+    Admin admin = admin(charging).withBudget(100);
+    var reported = new DoubleAdder();
+    admin.onOperation(operation -> reported.add(operation.cost().requestUnits()));
+    long start = shop.environment.millis();
+
+    admin.migrate(schema(3, visits(90)));
+
+    assertThat(requests.get()).isBetween(20, 100);
+    assertThat(reported.sum()).isEqualTo(10.0 * requests.get());
+    assertThat(shop.environment.millis() - start).isCloseTo(100L * requests.get(), within(5L));
+  }
+
+  @Test
+  void aMigrationThatDiesAtAnyRequest_isFinishedByTheNextVersion() {
+    Total shorter = visits(2).build();
+    for (int requests = 0; ; requests++) {
+      var own = new Shop();
+      own.migrate(schema(2, visits(2)));
+      own.client(Shop.RARELY, own.environment, schema(2, visits(2)))
+          .db()
+          .useTransaction(tx -> shorter.in(tx, NOW, "/").add("n", 7));
+      Admin dying = admin(FaultyStore.wrap(own.store, own.environment).crashAfter(requests));
+      Throwable death = catchThrowable(() -> dying.migrate(schema(3, visits(90))));
+
+      own.migrate(schema(4, visits(90).counter("more")));
+
+      own.environment.advance(Duration.ofDays(5));
+      Database db = own.client(Shop.RARELY, own.environment, schema(3, visits(90))).db();
+      assertThat(Totals.of(db).get(visits(90).build(), NOW, "/").get("n")).isEqualTo(7);
+      if (death == null) {
+        assertThat(requests).isGreaterThan(5);
+        return;
+      }
+    }
+  }
+
+  @Test
+  void aDroppedMeasure_servesThePreviousVersion_andComesBackFromZero() {
+    visitEveryPage(visits(2).counter("m"), "n", "m");
+    Shop.assertFails(
+        Reason.MIGRATION_REFUSED,
+        "total:visits.counter:m",
+        () -> shop.migrate(schema(3, visits(2))));
+
+    shop.migrate(new String[] {"total:visits.counter:m"}, schema(3, visits(90)));
+    assertThat(merged(2, visits(2).counter("m"))).isEqualTo(Map.of("n", 1_000L, "m", 1_000L));
+
+    shop.migrate(schema(4, visits(90).counter("m")));
+    assertThat(merged(4, visits(90).counter("m"))).isEqualTo(Map.of("n", 1_000L, "m", 0L));
+  }
+
+  @Test
+  void aDroppedTotal_isErasedByFinishing_whichShutsThePreviousVersionOut() {
+    visitEveryPage(visits(2), "n");
+    shop.migrate(new String[] {"total:visits"}, schema(3));
+    assertThat(merged(2, visits(2))).containsEntry("n", (long) PAGES);
+
+    admin(shop.store).migrate(MigrationOptions.defaults().finishing(), schema(3));
+
+    assertThat(open(schema(3)).stream(Query.of("totals.values"))).isEmpty();
+    Shop.assertFails(Reason.MIGRATION_REQUIRED, "total 'visits'", () -> open(schema(2, visits(2))));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "172800000, '\"two days\"', retentionMs",
+    "'\"day\"', '\"week\"', bucket",
+    "'\"counter\"', '\"sum\"', measures",
+    "retentionMs, retention, retention"
+  })
+  void aMalformedDefinition_isRefusedNamingTheField(String right, String wrong, String field) {
+    String json =
+        Totals.schema(
+                2,
+                Total.builder("visits")
+                    .per(Bucket.DAY)
+                    .retention(Duration.ofDays(2))
+                    .counter("n")
+                    .build())
+            .toJson();
+    Schema edited = Schema.parse(json.replace(right, wrong));
+
+    Shop.assertFails(Reason.INVALID_SCHEMA, field, () -> admin(Memory.store()).migrate(edited));
+  }
+
+  @Test
+  void aDefinitionWithoutItsLayer_isRefusedBeforeAnyChange() {
+    Schema foreign =
+        Schema.parse(
+            schema(2, visits(2)).toJson().replace("\"kind\":\"total\"", "\"kind\":\"queue\""));
+
+    Shop.assertFails(
+        Reason.MIGRATION_REFUSED, "not on the class path", () -> shop.migrate(foreign));
+    assertThat(admin(shop.store).status().schemas())
+        .allMatch(state -> state.schema().version() == 1);
+  }
+}
