@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  * <p>A bound gives values for the first of the columns that rank the rows: the index's {@code sort}
  * columns, then the rest of the key. Bounds mean the same in both directions.
  *
- * @param table the table
  * @param index the index, or null for the primary key
  * @param eq a value for each of the index's {@code eq} columns
  * @param lower the lower bound, or null

@@ -8,7 +8,6 @@ import java.util.List;
  * What a backup file holds.
  *
  * @param began when the backup began; it has every write that was committed by then
- * @param schemas its schemas
  * @param partitions how many partitions have rows in it
  * @param rows how many rows it has, the receipts of idempotency keys included
  */

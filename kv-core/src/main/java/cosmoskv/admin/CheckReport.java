@@ -23,7 +23,6 @@ public record CheckReport(long rows, long found, long repaired, List<Finding> fi
    *
    * @param kind what is wrong
    * @param partition where; empty for the default partition
-   * @param table the table
    * @param index the index, if it is known
    * @param row the row's key, if it can be read
    * @param repaired whether it is now right

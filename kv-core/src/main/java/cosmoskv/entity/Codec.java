@@ -6,9 +6,9 @@ import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
 import cosmoskv.Row;
-import cosmoskv.mapping.Facts;
 import cosmoskv.mapping.RecordType;
 import cosmoskv.mapping.Shape;
+import cosmoskv.mapping.Shape.Facts;
 import cosmoskv.mapping.Shapes;
 import cosmoskv.mapping.Unfit;
 import cosmoskv.schema.Column;
@@ -142,10 +142,6 @@ final class Codec<T> {
 
   String entity() {
     return entity;
-  }
-
-  Class<T> type() {
-    return type;
   }
 
   int version() {

@@ -12,8 +12,6 @@ import java.nio.file.Path;
 /**
  * A schema's entities with all their versions, as text to keep beside a test. It holds nothing of a
  * backend and no name of an application's class, but for the variants of sealed interfaces.
- *
- * @param schema the definitions
  */
 public record Snapshot(Schema schema) {
   /** The snapshot of a schema. */

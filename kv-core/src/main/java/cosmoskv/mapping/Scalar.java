@@ -142,7 +142,7 @@ public record Scalar(
   }
 
   /** Adds what stored values rely on, for the component at {@code path}. */
-  public void describe(String path, boolean nullable, Facts facts) {
+  public void describe(String path, boolean nullable, Shape.Facts facts) {
     facts.add(path, name, constants, nullable);
   }
 

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,18 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Shape {
   JsonFactory JSON = new JsonFactory();
+
+  /** Collects what stored values rely on, one place of a record at a time. */
+  interface Facts {
+    /**
+     * The type at a path, with its constants or components, and whether it is a boxed primitive.
+     */
+    void add(String path, String type, Collection<String> names, boolean nullable);
+
+    default void add(String path, String type) {
+      add(path, type, List.of(), false);
+    }
+  }
 
   void write(JsonGenerator out, Object value) throws IOException;
 

@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id names the schema in the database
  * @param version 1 or more, raised with every change
- * @param tables the tables
  * @param definitions what layers define, such as totals
  */
 public record Schema(String id, int version, List<Table> tables, List<Definition> definitions) {

@@ -36,7 +36,6 @@ public interface Auditor {
   /**
    * Something that is wrong.
    *
-   * @param kind what
    * @param index the index, if it is known
    * @param row the row's key, if it can be read
    * @param repaired whether it is now right

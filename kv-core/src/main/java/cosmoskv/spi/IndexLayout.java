@@ -7,7 +7,6 @@ import cosmoskv.schema.Table;
  * One life of an index in storage. An index that is dropped and added again, or moved between
  * copied and inline, has a layout for each life, so their entries never mix.
  *
- * @param index the definition
  * @param storage where the entries are
  * @param slot for an inline index, which of the item's slots it has; otherwise -1
  * @param since the first revision of the table whose rows have entries

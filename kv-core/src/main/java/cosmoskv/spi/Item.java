@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a store keeps: a row, or an index entry with a copy of it. A store gives it back as it came.
  *
- * @param key its place
  * @param row the values by column: strings, booleans, and longs within ±(2<sup>53</sup> − 1)
  * @param version the row's version
  * @param revision the table's revision when the row was written

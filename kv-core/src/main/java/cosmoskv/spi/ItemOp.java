@@ -18,11 +18,7 @@ public sealed interface ItemOp {
     return null;
   }
 
-  /**
-   * Adds an item; fails if there is one.
-   *
-   * @param item the item
-   */
+  /** Adds an item; fails if there is one. */
   record Create(Item item) implements ItemOp {
     @Override
     public ItemKey key() {
@@ -30,11 +26,7 @@ public sealed interface ItemOp {
     }
   }
 
-  /**
-   * Adds or overwrites an item; never fails.
-   *
-   * @param item the item
-   */
+  /** Adds or overwrites an item; never fails. */
   record Put(Item item) implements ItemOp {
     @Override
     public ItemKey key() {
@@ -58,7 +50,6 @@ public sealed interface ItemOp {
   /**
    * Removes an item; fails if it is missing or has another version.
    *
-   * @param key the item
    * @param guard the version that it must have, or null for any
    * @param token a token that the item had with that version, or null. It is only a shortcut: a
    *     {@link Check} may have changed it since.
@@ -68,17 +59,12 @@ public sealed interface ItemOp {
   /**
    * Changes nothing; fails if the item is missing or has another version.
    *
-   * @param key the item
    * @param guard the version that it must have
    * @param expiresAt the item's expiry, for a store whose TTL starts again with every write
    */
   record Check(ItemKey key, Version guard, long expiresAt) implements ItemOp {}
 
-  /**
-   * Changes nothing; fails if there is an item.
-   *
-   * @param key the item
-   */
+  /** Changes nothing; fails if there is an item. */
   record Absent(ItemKey key) implements ItemOp {}
 
   /**
@@ -86,7 +72,6 @@ public sealed interface ItemOp {
    * is missing, has another revision, has expired by {@code now}, or if a sum would lie outside
    * ±(2<sup>53</sup> − 1).
    *
-   * @param key the item
    * @param by the amounts, at most {@link Limits#countersPerAdd()}, each within that range
    * @param stamp the new stamp
    * @param revision the revision that the item must have

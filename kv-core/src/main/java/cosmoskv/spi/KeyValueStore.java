@@ -30,7 +30,6 @@ public interface KeyValueStore extends AutoCloseable {
    * An item and its partition.
    *
    * @param partition the partition's name
-   * @param item the item
    */
   record Located(String partition, Item item) {}
 

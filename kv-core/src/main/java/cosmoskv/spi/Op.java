@@ -55,7 +55,6 @@ public sealed interface Op {
   /**
    * Adds a row with version number 0. Fails if the key or a unique value is taken.
    *
-   * @param table the table
    * @param row a value, or null, for every column
    * @param kept null for an ordinary write
    */
@@ -80,8 +79,6 @@ public sealed interface Op {
    * Sets columns, raises the version number, and moves the row to the table's revision. Fails if
    * the guard is stale or a unique value is taken.
    *
-   * @param table the table
-   * @param previous the guard
    * @param set the new values, which leave the key as it is
    * @param kept null for an ordinary write
    */
@@ -102,12 +99,7 @@ public sealed interface Op {
     }
   }
 
-  /**
-   * Removes a row and its entries. Fails if the guard is stale.
-   *
-   * @param table the table
-   * @param previous the guard
-   */
+  /** Removes a row and its entries. Fails if the guard is stale. */
   record Delete(TableLayout table, StoredRow previous) implements Op {
     @Override
     public Key key() {
@@ -120,7 +112,6 @@ public sealed interface Op {
    * the row is absent and there is no {@code init}, the guard is stale, or a counter would
    * overflow.
    *
-   * @param table the table
    * @param key the row's key
    * @param by the amount for each counter
    * @param init an absent row is inserted as this plus {@code by}; or null
@@ -154,12 +145,7 @@ public sealed interface Op {
     }
   }
 
-  /**
-   * Changes nothing, but conflicts with any concurrent change of the row.
-   *
-   * @param table the table
-   * @param previous the guard
-   */
+  /** Changes nothing, but conflicts with any concurrent change of the row. */
   record Check(TableLayout table, StoredRow previous) implements Op {
     @Override
     public Key key() {
@@ -171,7 +157,6 @@ public sealed interface Op {
    * Changes nothing, and fails if a live row held the key or unique values before the write. It may
    * stand beside an op that takes them; if they are held, the earlier of the two is the one named.
    *
-   * @param table the table
    * @param index a unique index, or null for the primary key
    * @param key the key, or the index's {@code eq} values
    */

@@ -25,8 +25,6 @@ public sealed interface WriteResult {
    * An op cannot take effect. Where several cannot, any may be named, but a taken key or unique
    * value only if every guard and check before it holds.
    *
-   * @param op its position
-   * @param cause why
    * @param index the unique index, for {@link Cause#UNIQUE_TAKEN}
    */
   record Failed(int op, Cause cause, @Nullable String index) implements WriteResult {}

@@ -83,7 +83,12 @@ class LayerMigrationTest {
   void longerRetention_fromTheSchemasJson_extendsTheStoredTotals() {
     visitEveryPage(visits(2), "n");
 
-    shop.migrate(Schema.parse(schema(3, visits(90)).toJson()));
+    Schema parsed = Schema.parse(schema(3, visits(90)).toJson());
+    assertThat(admin(shop.store).plan(parsed).steps())
+        .last()
+        .asString()
+        .contains("rows of total 'visits'");
+    shop.migrate(parsed);
 
     shop.environment.advance(Duration.ofDays(5));
     assertThat(merged(3, visits(90))).containsEntry("n", (long) PAGES);
