@@ -23,10 +23,16 @@ public record MigrationPlan(
   /** The steps, one a line, and the estimate. */
   @Override
   public String toString() {
-    String form =
-        "\nEstimate: %,d rows, %,d item writes, about %,.0f RU on Cosmos DB, %d s of waiting.";
     String estimate =
-        String.format(Locale.ROOT, form, rows, itemWrites, requestUnits, waiting.toSeconds());
-    return steps.isEmpty() ? "Nothing to do." : String.join("\n", steps) + estimate;
+        String.format(
+            Locale.ROOT,
+            "%,d rows, %,d item writes, about %,.0f RU",
+            rows,
+            itemWrites,
+            requestUnits);
+    estimate += " on Cosmos DB, " + waiting.toSeconds() + " s of waiting.";
+    return steps.isEmpty()
+        ? "Nothing to do."
+        : String.join("\n", steps) + "\nEstimate: " + estimate;
   }
 }

@@ -1,7 +1,6 @@
 package cosmoskv.bulk;
 
 import com.google.common.collect.AbstractIterator;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
@@ -98,7 +97,7 @@ public final class Pager extends AbstractIterator<List<StoredRow>> {
       List<StoredRow> page = rows.stream().filter(kept).limit(wanted).toList();
       wanted = rows.size() < size && !Range.isHeavy(rows) ? 0 : wanted - page.size();
       if (wanted > 0) {
-        rest = rest.after(Iterables.getLast(rows));
+        rest = rest.after(rows.get(rows.size() - 1));
         long run = Math.max(wanted, page.size() < rows.size() ? 2L * size : 0);
         size = (int) Math.min(run, Range.limitAfter(Lists.transform(rows, Row::asMap)));
       }

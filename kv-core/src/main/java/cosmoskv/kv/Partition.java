@@ -3,7 +3,6 @@ package cosmoskv.kv;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Comparators;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException;
@@ -105,7 +104,7 @@ record Partition(KeyValueStore store, Environment environment, String name) {
 
   /** Where the page after this one starts: its {@code pk}, a space and an {@code sk}. */
   static String after(KeyValueStore.ItemPage page) {
-    ItemKey last = Iterables.getLast(page.items()).key();
+    ItemKey last = page.items().get(page.items().size() - 1).key();
     return last.pk() + " " + last.sk() + Keys.END;
   }
 

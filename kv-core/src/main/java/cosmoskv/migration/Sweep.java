@@ -2,7 +2,6 @@ package cosmoskv.migration;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Iterables;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
@@ -161,7 +160,7 @@ final class Sweep {
       } else if (rejections.isEmpty()) {
         ObjectNode position = SchemaJson.object().put("step", step).put("partition", partition);
         cursor.advance(
-            rows.size(), position.set("key", RowJson.write(Iterables.getLast(rows).key())));
+            rows.size(), position.set("key", RowJson.write(rows.get(rows.size() - 1).key())));
       }
     }
     if (stored.work().scrub() || task.stage() == Stage.ERASING) {

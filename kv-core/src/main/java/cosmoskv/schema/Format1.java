@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
-import com.google.common.collect.Iterables;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +53,7 @@ final class Format1 {
 
   /** The key held the dimensions and the bucket, and a sketch's {@code maxLength} its precision. */
   static Optional<Definition> definition(String schemaId, Table table) {
-    String bucket = Iterables.getLast(table.key());
+    String bucket = table.key().get(table.key().size() - 1);
     if (!schemaId.equals("totals")
         || !table.name().startsWith("total:")
         || !bucket.startsWith("bucket:")) {

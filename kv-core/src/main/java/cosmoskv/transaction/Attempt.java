@@ -2,7 +2,6 @@ package cosmoskv.transaction;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import cosmoskv.Change;
 import cosmoskv.Database;
@@ -230,7 +229,7 @@ final class Attempt implements Transaction, LayerHost.Attempt {
     requireRunning();
     if (!unprepared.containsKey(type)) {
       participants.add(first.get());
-      unprepared.put(type, Iterables.getLast(participants));
+      unprepared.put(type, participants.get(participants.size() - 1));
     }
     return type.cast(requireNonNull(unprepared.get(type)));
   }

@@ -76,9 +76,10 @@ final class Importer {
 
   /** Loads every row, or all those before the one that it throws for. */
   void load(RowReader input, Runnable onProgress) throws BadRow {
-    for (Optional<Line> line; (line = next(input)).isPresent(); onProgress.run()) {
+    for (Optional<Line> line = next(input); line.isPresent(); line = next(input)) {
       waiting.add(new Waiting(line.get()));
       persist(() -> bulk.add(waiting.getLast()));
+      onProgress.run();
     }
     persist(bulk::flush);
   }
