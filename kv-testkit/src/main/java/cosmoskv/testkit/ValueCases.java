@@ -220,9 +220,8 @@ final class ValueCases extends Topic {
   }
 
   @Case
-  void
-      longestKeysThatDifferAtTheEndStayApart() { // Each byte may take three characters, in an entry
-                                                 // that holds two such values.
+  void longestKeysThatDifferAtTheEndStayApart() {
+    // Each byte may take three characters, in an entry that holds two such values.
     assumeTrue(
         db.adapter().limits().keyLength() > 7 * Table.MAX_KEY_BYTES,
         "The backend declares shorter keys");
