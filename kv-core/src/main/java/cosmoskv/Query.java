@@ -110,6 +110,9 @@ public record Query(
 
   /** Leaves out the rows in which this column is true. They do not count towards the limit. */
   public Query skipping(String booleanColumn) {
+    if (unless != null && !unless.equals(booleanColumn)) {
+      throw new DatabaseException(Reason.INVALID_QUERY, "A query skips by one column only");
+    }
     return new Query(table, index, eq, lower, upper, reversed, maxRows, last, booleanColumn);
   }
 

@@ -67,7 +67,7 @@ public final class TotalKind implements DefinitionKind {
   @Override
   public void catchUp(Database partition, Definition earlier, @Nullable Definition now) {
     Total was = Definitions.recover(earlier);
-    if (now == null) {
+    if (now == null || !was.series().equals(Definitions.recover(now).series())) {
       Totals.of(partition).erase(was);
     } else {
       Totals.of(partition).align(was, Definitions.recover(now));

@@ -12,6 +12,7 @@ import cosmoskv.commit.Commit;
 import cosmoskv.commit.HotRows;
 import cosmoskv.commit.Session;
 import cosmoskv.layer.Bulk;
+import cosmoskv.layer.Bulk.Guard;
 import cosmoskv.spi.Batch;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.DatabaseAdapter;
@@ -41,13 +42,14 @@ import org.jspecify.annotations.Nullable;
  * The one writer of many rows. They wait in a bounded window, and each call settles a run of them
  * from its head in one batch, which is packed anew if the schema has changed.
  *
- * <p>It takes each row to be as its task has seen it, until a batch fails; that batch's rows are
- * then read. Once a row that was presumed absent is there, later ones are read first too, until a
- * read finds none. Batches shrink while they keep failing, so a busy or impossible row ends up
- * alone.
+ * <p>It takes each row to be as its task has seen it, until a batch fails or loses its reply; that
+ * batch's rows are then read. Once a row that was presumed absent is there, later ones are read
+ * first too, until a read finds none. Batches shrink while they keep failing, so a busy or
+ * impossible row ends up alone.
  */
 public final class BulkWriter<W> implements Bulk<W> {
   private static final int WINDOW_ROWS = 300;
+  private static final int MAX_LOST_REPLIES = 20;
   private static final String ANY_STAMP = "0".repeat(26);
 
   /** A row in the window. */
@@ -73,6 +75,7 @@ public final class BulkWriter<W> implements Bulk<W> {
   }
 
   private final Supplier<Session> sessions;
+  private final String name;
   private final String table;
   private final BiFunction<Tables, W, Op> toOp;
   private final @Nullable Guard<W> guard;
@@ -81,6 +84,7 @@ public final class BulkWriter<W> implements Bulk<W> {
   private long weight;
   private boolean readFirst;
   private int failures;
+  private int lostReplies;
   private int maxWrites = WINDOW_ROWS;
 
   // What the last packing came to: how many rows it settles, those that it writes, or else why the
@@ -94,11 +98,13 @@ public final class BulkWriter<W> implements Bulk<W> {
    */
   public BulkWriter(
       Supplier<Session> sessions,
+      String name,
       String table,
       BiFunction<Tables, W, Op> toOp,
       @Nullable Guard<W> guard,
       boolean announces) {
     this.sessions = sessions;
+    this.name = name;
     this.table = table;
     this.toOp = toOp;
     this.guard = guard;
@@ -135,7 +141,7 @@ public final class BulkWriter<W> implements Bulk<W> {
 
   private void advance() {
     Session session = sessions.get();
-    session.call("bulk", () -> table, call -> settle(session, call)).run();
+    session.call(name, () -> table, call -> settle(session, call)).run();
   }
 
   /** Settles some rows or meets a first failure, and returns what is to follow the call. */
@@ -143,9 +149,20 @@ public final class BulkWriter<W> implements Bulk<W> {
     try (HotRows.Turn turn = session.engine.hotRows.turn(session, call)) {
       while (true) {
         Commit commit = session.commit(call, tables -> pack(session, call, tables));
-        WriteResult result = commit.repeat(() -> writing.forEach(slot -> slot.task.doubt()));
+        WriteResult result = commit.attempt();
         Slot contested = window.element();
-        if (!(result instanceof WriteResult.Committed committed)) {
+        if (result == null) {
+          writing.forEach(
+              slot -> {
+                slot.outdated = true;
+                slot.task.doubt();
+              });
+          if (++lostReplies >= MAX_LOST_REPLIES
+              || !call.pause(session.engine.retries().backoff(lostReplies / 2))) {
+            throw commit.unanswered();
+          }
+          continue;
+        } else if (!(result instanceof WriteResult.Committed committed)) {
           contested = blame(commit, result);
         } else if (fault == null) {
           if (guard != null && !writing.isEmpty()) {
@@ -176,6 +193,7 @@ public final class BulkWriter<W> implements Bulk<W> {
     window.forEach(slot -> slot.outdated |= keys.contains(slot.task.key));
     weight -= settled.stream().mapToLong(slot -> slot.weight).sum();
     failures = 0;
+    lostReplies = 0;
     return settled;
   }
 

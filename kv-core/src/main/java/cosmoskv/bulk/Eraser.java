@@ -31,7 +31,7 @@ public record Eraser(Session session, String table) {
   public void rows(List<StoredRow> rows) {
     BiFunction<Tables, StoredRow, Op> delete =
         (tables, row) -> new Op.Delete(tables.stored(table), row);
-    var writer = new BulkWriter<>(() -> session, table, delete, null, false);
+    var writer = new BulkWriter<>(() -> session, "remove", table, delete, null, false);
     rows.forEach(row -> writer.add(Bulk.task(row.key(), row, Optional::ofNullable)));
     writer.flush();
   }

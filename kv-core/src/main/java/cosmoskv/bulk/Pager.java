@@ -12,6 +12,7 @@ import cosmoskv.Row;
 import cosmoskv.StoredRow;
 import cosmoskv.catalog.Tables;
 import cosmoskv.commit.Session;
+import cosmoskv.schema.ColumnType;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Table;
 import cosmoskv.spi.Call;
@@ -126,6 +127,19 @@ public final class Pager extends AbstractIterator<List<StoredRow>> {
     Range.Bound lower = bound(table, order, query.lower());
     Range.Bound upper = bound(table, order, query.upper());
     var range = new Range(index, eq, lower, upper, query.reversed(), limit);
+    String unless = query.unless();
+    // A column of the library's own, whose name starts with @, may come with a later migration.
+    if (unless != null
+        && !unless.startsWith("@")
+        && table
+            .column(unless)
+            .filter(flag -> flag.type() == ColumnType.BOOLEAN && !flag.multi())
+            .isEmpty()) {
+      throw RowErrors.of(
+          Reason.INVALID_QUERY,
+          table.name(),
+          "there is no boolean column '" + unless + "' to skip by");
+    }
     Row last = query.last();
     if (last == null) {
       return range;

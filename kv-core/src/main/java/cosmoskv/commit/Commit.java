@@ -1,5 +1,7 @@
 package cosmoskv.commit;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.Change;
@@ -36,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * first attempt may be what made it fail, so that leaves the outcome unknown.
  *
  * <p>Checks, jobs and layers write what is harmless twice, and read the rows again when a guard
- * fails. Their batches are simply sent again, and any answer to that stands.
+ * fails. Any answer to their resend stands, and a bulk writer reads before it sends again.
  */
 public final class Commit {
   private static final int RESENDS = 5;
@@ -46,6 +48,7 @@ public final class Commit {
   private final Function<Tables, List<Op>> build;
   private final String stamp;
   private List<Op> ops = List.of();
+  private @Nullable DatabaseException lost;
 
   Commit(Session session, Call call, Function<Tables, List<Op>> build) {
     this.session = session;
@@ -70,27 +73,29 @@ public final class Commit {
    *     written
    */
   public WriteResult run() {
-    return run(null);
+    WriteResult result = attempt();
+    if (result != null) {
+      return result;
+    }
+    return ops.stream().anyMatch(Commit::changes) ? settle(requireNonNull(lost)) : resend(RESENDS);
   }
 
-  /** Sends a batch that is harmless twice, and tells of each reply that is lost. */
-  public WriteResult repeat(Runnable onLostReply) {
-    return run(onLostReply);
+  /** Sends a batch that is harmless twice, until it is answered or the time is up. */
+  public WriteResult repeat() {
+    WriteResult result = attempt();
+    return result != null ? result : resend(Integer.MAX_VALUE);
   }
 
-  private WriteResult run(@Nullable Runnable onLostReply) {
+  /** Sends a batch that is harmless twice, and returns null if its reply is lost. */
+  public @Nullable WriteResult attempt() {
     try {
       return send();
     } catch (DatabaseException e) {
       if (e.reason() != Reason.OUTCOME_UNKNOWN) {
         throw e;
       }
-      if (onLostReply == null && ops.stream().anyMatch(Commit::changes)) {
-        return settle(e);
-      }
-      return onLostReply == null
-          ? resend(e, RESENDS, () -> {})
-          : resend(e, Integer.MAX_VALUE, onLostReply);
+      lost = e;
+      return null;
     }
   }
 
@@ -99,6 +104,7 @@ public final class Commit {
         call,
         tables -> {
           ops = build.apply(tables);
+          session.beforeWrite.accept(call);
           DatabaseAdapter adapter = session.adapter();
           boolean fenced = adapter.schemaLease().isZero();
           var batch = new Batch(ops, stamp, fenced ? tables.catalog().engine() : null);
@@ -132,22 +138,22 @@ public final class Commit {
         || op.table().name().equals(Catalog.RECEIPTS.name());
   }
 
-  private WriteResult resend(DatabaseException first, int rounds, Runnable onLostReply) {
-    Retries retries = session.engine.retries();
-    onLostReply.run();
-    for (int round = 0; round < rounds && call.pause(retries.backoff(round)); round++) {
-      try {
-        return send();
-      } catch (DatabaseException e) {
-        if (e.reason() != Reason.OUTCOME_UNKNOWN) {
-          throw e;
-        }
-        onLostReply.run();
+  private WriteResult resend(int rounds) {
+    for (int round = 0;
+        round < rounds && call.pause(session.engine.retries().backoff(round));
+        round++) {
+      WriteResult result = attempt();
+      if (result != null) {
+        return result;
       }
     }
-    String fault =
-        session.adapter().id() + " keeps failing to answer writes; it is safe to call again";
-    throw new DatabaseException(Reason.UNAVAILABLE, fault, first);
+    throw unanswered();
+  }
+
+  /** The error for harmless writes whose replies keep getting lost. */
+  public DatabaseException unanswered() {
+    String fault = session.adapter().id() + " keeps failing to answer writes";
+    return new DatabaseException(Reason.UNAVAILABLE, fault, lost);
   }
 
   private WriteResult settle(DatabaseException first) {

@@ -73,8 +73,7 @@ final class Pruner {
   private static Optional<StoredRow> extend(
       Session session, Call call, @Nullable StoredRow lease, long until) {
     List<Op> ops = List.of(Catalog.set(lease, LEASE, new Json(Long.toString(until))));
-    return session.commit(call, tables -> ops).repeat(() -> {})
-            instanceof WriteResult.Committed committed
+    return session.commit(call, tables -> ops).repeat() instanceof WriteResult.Committed committed
         ? committed.rows().get(0)
         : Optional.empty();
   }

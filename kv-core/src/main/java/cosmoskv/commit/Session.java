@@ -40,6 +40,10 @@ public final class Session {
   public final String partition;
   public final Duration timeout;
   public final Schemas schemas;
+
+  /** Runs between building a batch and sending it, and may throw to stop it. */
+  final Consumer<Call> beforeWrite;
+
   private final @Nullable Consumer<Cost> meter;
   private final DatabaseAdapter adapter;
 
@@ -48,7 +52,9 @@ public final class Session {
       String partition,
       Duration timeout,
       Schemas schemas,
-      @Nullable Consumer<Cost> meter) {
+      @Nullable Consumer<Cost> meter,
+      Consumer<Call> beforeWrite) {
+    this.beforeWrite = beforeWrite;
     this.schemas = schemas;
     this.meter = meter;
     this.engine = engine;
@@ -59,17 +65,22 @@ public final class Session {
 
   /** This session in another partition, or with another time limit. */
   public Session in(String otherPartition, Duration otherTimeout) {
-    return new Session(engine, otherPartition, otherTimeout, schemas, meter);
+    return new Session(engine, otherPartition, otherTimeout, schemas, meter, beforeWrite);
   }
 
   /** This session on tables that no migration changes. */
   public Session pinnedTo(Tables tables) {
-    return new Session(engine, partition, timeout, call -> tables, meter);
+    return new Session(engine, partition, timeout, call -> tables, meter, beforeWrite);
   }
 
   /** This session, telling each call's cost to a meter, which may hold the caller up. */
   public Session meteredBy(Consumer<Cost> costs) {
-    return new Session(engine, partition, timeout, schemas, costs);
+    return new Session(engine, partition, timeout, schemas, costs, beforeWrite);
+  }
+
+  /** This session, making a check before each write. */
+  public Session checkedBy(Consumer<Call> check) {
+    return new Session(engine, partition, timeout, schemas, meter, check);
   }
 
   /** Names several tables for {@link Operation#table()}. */

@@ -49,7 +49,7 @@ public final class Writes {
             writes,
             call -> {
               Commit commit = session.commit(call, tables -> ops(tables, writes));
-              return new Done(commit, commit.repeat(() -> {}));
+              return new Done(commit, commit.repeat());
             })
         .announce();
   }

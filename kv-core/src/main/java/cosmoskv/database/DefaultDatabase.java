@@ -203,7 +203,12 @@ public final class DefaultDatabase implements Database, LayerHost {
   @Override
   public Bulk<Write> bulk(String table, @Nullable Guard<Write> guard, Supplier<Duration> timeLeft) {
     return new BulkWriter<>(
-        () -> session.in(session.partition, timeLeft.get()), table, Writes::op, guard, true);
+        () -> session.in(session.partition, timeLeft.get()),
+        "write",
+        table,
+        Writes::op,
+        guard,
+        true);
   }
 
   @Override

@@ -183,6 +183,7 @@ public final class EntityQuery<R, S> {
   }
 
   private Stream<StoredRow> rows(Query range) {
+    // A newer release may have begun to leave tombstones.
     return source.db().stream(view.tombstones() ? range : range.skipping(Codec.DELETED));
   }
 

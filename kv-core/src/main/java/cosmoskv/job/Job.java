@@ -14,6 +14,7 @@ import cosmoskv.admin.Progress.Stage;
 import cosmoskv.bulk.Eraser;
 import cosmoskv.bulk.Pager;
 import cosmoskv.catalog.Catalog;
+import cosmoskv.catalog.StoredSchema;
 import cosmoskv.catalog.Tables;
 import cosmoskv.commit.Engine;
 import cosmoskv.commit.Session;
@@ -50,7 +51,7 @@ public final class Job {
 
   private final Engine engine;
   private final Session session;
-  private final String name;
+  final String name;
   private final Consumer<Progress> listener;
   private final double unitsPerSecond;
   private final Map<Stage, Long> rows = new EnumMap<>(Stage.class);
@@ -85,10 +86,21 @@ public final class Job {
     return session.in(partition, session.timeout).pinnedTo(new Tables(fence, table));
   }
 
-  /** A partition as an application on the stored schemas sees it, for a layer's work. */
-  public Database database(String partition) {
+  /**
+   * A partition as an application on the stored schemas sees it, for a layer's work on one state of
+   * a schema. Once that state is past, writes fail with {@link Reason#SCHEMA_CHANGED}. So a slow
+   * migration changes only rows that it read before another one put the next version in force.
+   */
+  public Database database(String partition, StoredSchema state) {
+    Consumer<Call> stillStands =
+        call -> {
+          StoredRow row = Catalog.row(root(), call, Catalog.setting(state.schema().id()));
+          if (row == null || Catalog.value(row).path("generation").asLong() != state.generation()) {
+            throw new DatabaseException(Reason.SCHEMA_CHANGED, "Another migration has gone ahead");
+          }
+        };
     step(session.schemas::renew);
-    return new DefaultDatabase(session.in(partition, session.timeout));
+    return new DefaultDatabase(session.in(partition, session.timeout).checkedBy(stillStands));
   }
 
   @CanIgnoreReturnValue
@@ -112,8 +124,7 @@ public final class Job {
   @CanIgnoreReturnValue
   public WriteResult store(List<Op> ops) {
     Session settings = session(session.partition, Catalog.SETTINGS, Catalog.EMPTY);
-    return settings.call(
-        name, () -> "", call -> settings.commit(call, tables -> ops).repeat(() -> {}));
+    return settings.call(name, () -> "", call -> settings.commit(call, tables -> ops).repeat());
   }
 
   public void prepare(List<TableLayout> tables) {

@@ -66,7 +66,8 @@ public final class Rewriter {
    * @param stored whether the rows were read from the table, rather than presumed absent from it
    */
   public List<Rejection> run(List<StoredRow> rows, boolean stored) {
-    var writer = new BulkWriter<Op>(() -> session, table.name(), (tables, op) -> op, null, false);
+    var writer =
+        new BulkWriter<Op>(() -> session, job.name, table.name(), (tables, op) -> op, null, false);
     rows.forEach(row -> writer.add(new Task(row.key(), stored ? row : null)));
     writer.flush();
     return rejections;

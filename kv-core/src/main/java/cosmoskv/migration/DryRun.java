@@ -14,7 +14,6 @@ import cosmoskv.catalog.Catalog;
 import cosmoskv.job.Job;
 import cosmoskv.migration.Planner.Move;
 import cosmoskv.migration.Planner.Needs;
-import cosmoskv.schema.Definition;
 import cosmoskv.schema.Schema;
 import cosmoskv.spi.DatabaseAdapter;
 import cosmoskv.spi.Op;
@@ -78,8 +77,8 @@ public final class DryRun {
       }
       sweeps.getOrDefault(move, List.of()).forEach(tally -> steps.add(schema + describe(tally)));
       if (move.needs() == Needs.SWEEP) {
-        List<Definition> behind = requireNonNull(move.before()).work().behind();
-        behind.forEach(each -> steps.add(schema + "bring the rows of " + each + " in line"));
+        Transitions.behind(requireNonNull(move.before()))
+            .forEach(step -> steps.add(schema + step + ", which the estimate leaves out"));
       }
       move.steps().forEach(step -> steps.add(schema + step));
     }

@@ -140,7 +140,7 @@ final class Sweep {
     for (Definition earlier : stored.work().behind()) {
       DefinitionKind layer = earlier.layer().orElseThrow();
       Definition now = stored.schema().definition(earlier.id()).orElse(null);
-      partitions.forEach(partition -> layer.catchUp(job.database(partition), earlier, now));
+      partitions.forEach(partition -> layer.catchUp(job.database(partition, stored), earlier, now));
     }
     return null;
   }

@@ -1,5 +1,6 @@
 package cosmoskv.migration;
 
+import com.google.common.collect.Lists;
 import cosmoskv.catalog.StoredSchema;
 import cosmoskv.catalog.StoredSchema.Work;
 import cosmoskv.schema.Column;
@@ -35,9 +36,14 @@ public final class Transitions {
     List<Table> upgraded =
         wanted.tables().stream().filter(table -> hasNewSteps(stored, table)).toList();
     upgraded.forEach(table -> rewrite.putIfAbsent(table.name(), 0));
-    return next.equals(stored) && upgraded.isEmpty()
+    // What a definition gains starts empty, whatever was stored under its name before.
+    List<Definition> grown =
+        wanted.definitions().stream()
+            .filter(now -> stored.schema().definition(now.id()).filter(now::runsOn).isEmpty())
+            .toList();
+    return next.equals(stored) && upgraded.isEmpty() && grown.isEmpty()
         ? stored
-        : next.with(next.tables(), work.with(wanted, rewrite));
+        : next.with(next.tables(), new Work(wanted, rewrite, work.erase(), work.scrub(), grown));
   }
 
   private static boolean hasNewSteps(StoredSchema stored, Table wanted) {
@@ -159,6 +165,15 @@ public final class Transitions {
     }
     stored.kept().forEach(definition -> kept.add("the earlier definition of " + definition));
     return kept;
+  }
+
+  /** What layers have to do, in words. */
+  public static List<String> behind(StoredSchema stored) {
+    Predicate<Definition> inForce = each -> stored.schema().definitions().contains(each);
+    return Lists.transform(
+        stored.work().behind(),
+        each ->
+            (inForce.test(each) ? "update the rows of " : "erase what is not in force of ") + each);
   }
 
   /** The indexes that are building or draining, in words. */

@@ -50,11 +50,11 @@ public final class Overview {
     if (target == null) {
       Set<String> tables = stored.work().rewrite().keySet();
       tables.forEach(table -> steps.add("rewrite the rows of table '" + table + "'"));
-    } else if (steps.isEmpty()) {
+    } else if (steps.isEmpty() && stored.work().behind().isEmpty()) {
       steps.add("try the rows against version " + target.version());
     }
     stored.work().erase().forEach(table -> steps.add("remove table '" + table.name() + "'"));
-    stored.work().behind().forEach(each -> steps.add("bring the rows of " + each + " in line"));
+    steps.addAll(Transitions.behind(stored));
     return steps;
   }
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +43,9 @@ final class Format1 {
           };
       facts.merge(version + " " + path, fact, Format1::merge);
     }
-    return List.copyOf(facts.values());
+    return facts.values().stream()
+        .sorted(Comparator.comparing(Fact::version).thenComparing(Fact::path))
+        .toList();
   }
 
   private static Fact merge(Fact a, Fact b) {

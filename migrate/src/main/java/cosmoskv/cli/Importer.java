@@ -192,6 +192,7 @@ final class Importer {
     @Override
     public void doubt() {
       inDoubt = fate;
+      setbacks += equals(waiting.element()) ? 1 : 0;
     }
 
     @Override

@@ -108,6 +108,15 @@ class ImportFaultTest {
   }
 
   @Test
+  void whenEveryReplyIsLostItReadsEachBatchAndGoesOn() {
+    Stats schema = costOf("");
+    shell.simulator.faults().add(Fault.dropReply().times(1000));
+
+    assertThat(costOf(users(1, 500)).minus(schema).writes()).isEqualTo(10);
+    assertThat(export()).isEqualTo(users(1, 500));
+  }
+
+  @Test
   void itWaitsOutThirtyStraightThrottlesLongerThanOneCallMayTake() {
     shell.simulator.faults().add(Fault.throttle(Duration.ofSeconds(2)).after(4).times(30));
 
@@ -124,6 +133,7 @@ class ImportFaultTest {
     load(users(1, 200))
         .exits(1, "stopped at line 51", "50 rows went in, and 50 more rows may have");
 
+    assertThat(shell.simulator.faults().struck()).isEqualTo(20);
     shell.simulator.faults().clear();
     load(users(1, 200) + user(201, "last")).succeeds().says("151 rows went in");
   }

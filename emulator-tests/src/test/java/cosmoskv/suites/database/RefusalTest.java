@@ -53,6 +53,8 @@ class RefusalTest {
         refused("is given twice", db -> db.insert("notes", Row.of("id", 1, "id", 2))),
         refused("needs a string", db -> db.page(Query.of("notes").beginsWith(1))),
         refused("no value in column 'id'", db -> db.page(Query.of("notes").after(Row.of("n", 1)))),
+        refused("no boolean column 'n'", db -> db.page(Query.of("notes").skipping("n"))),
+        refused("one column only", db -> db.page(Query.of("notes").skipping("a").skipping("b"))),
         refused("must be a JSON object", db -> Schema.parse("[]")),
         refused("array of strings", db -> Schema.parse(SCHEMA.toJson().replace("[\"id\"]", "[1]"))),
         refused("window is negative", db -> Batching.log().every(Duration.ofSeconds(-1))),

@@ -67,9 +67,7 @@ class SnapshotTest {
 
     assertThat(Snapshot.read(Files.writeString(directory.resolve("app.json"), saved)))
         .isEqualTo(snapshot);
-    assertThat(saved)
-        .contains("\"PAID\"")
-        .doesNotContain("Order", "Line", "State");
+    assertThat(saved).contains("\"PAID\"").doesNotContain("Order", "Line", "State");
   }
 
   @Test

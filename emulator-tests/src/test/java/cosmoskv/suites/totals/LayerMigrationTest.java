@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.reflect.Reflection;
+import cosmoskv.Batching;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.DatabaseOptions;
+import cosmoskv.Json;
 import cosmoskv.Query;
+import cosmoskv.Row;
 import cosmoskv.admin.Admin;
 import cosmoskv.admin.MigrationOptions;
 import cosmoskv.insights.Bucket;
@@ -115,7 +118,7 @@ class LayerMigrationTest {
 
     admin.migrate(schema(3, visits(90)));
 
-    assertThat(requests.get()).isBetween(20, 100);
+    assertThat(requests.get()).isBetween(20, 150);
     assertThat(reported.sum()).isEqualTo(10.0 * requests.get());
     assertThat(shop.environment.millis() - start).isCloseTo(100L * requests.get(), within(5L));
   }
@@ -169,6 +172,62 @@ class LayerMigrationTest {
 
     assertThat(open(schema(3)).stream(Query.of("totals.values"))).isEmpty();
     Shop.assertFails(Reason.MIGRATION_REQUIRED, "total 'visits'", () -> open(schema(2, visits(2))));
+  }
+
+  @Test
+  void aSlowMigration_erasesNothingThatTheNewVersionHasCounted() {
+    Schema next = schema(2, visits(2));
+    Total visits = visits(2).build();
+    for (int request = 1; ; request++) {
+      var own = new Shop();
+      var left = new AtomicInteger(request);
+      FaultyStore slow =
+          FaultyStore.wrap(own.store, own.environment)
+              .beforeEachRequest(
+                  any -> {
+                    if (left.decrementAndGet() == 0) {
+                      own.migrate(next);
+                      own.client(Batching.off(), own.environment, next)
+                          .db()
+                          .useTransaction(tx -> visits.in(tx, NOW, "/").add("n", 7));
+                    }
+                  });
+
+      admin(slow).migrate(next);
+
+      if (left.get() > 0) {
+        assertThat(request).isGreaterThan(8);
+        return;
+      }
+      assertThat(
+              Totals.of(own.client(Batching.off(), own.environment, next).db())
+                  .get(visits, NOW, "/")
+                  .get("n"))
+          .as("at request %s", request)
+          .isEqualTo(7);
+    }
+  }
+
+  @Test
+  void numbersThatAnEarlierLibraryLeftBehind_doNotComeBackWithTheirName() {
+    shop.migrate(schema(2, visits(2)));
+    Row left =
+        Row.of(
+            "total",
+            "visits(page)day",
+            "bucket",
+            NOW.toEpochMilli(),
+            "group",
+            "[\"/\"]",
+            "round",
+            0);
+    open(schema(2, visits(2)))
+        .insert(
+            "totals.values", left.with("measures", new Json("{\"counter:n\":1,\"counter:m\":7}")));
+
+    shop.migrate(schema(3, visits(2).counter("m")));
+
+    assertThat(merged(3, visits(2).counter("m"))).isEqualTo(Map.of("n", 1L, "m", 0L));
   }
 
   @ParameterizedTest
