@@ -140,7 +140,7 @@ public final class DatabaseException extends RuntimeException {
     return Optional.ofNullable(column);
   }
 
-  /** The key of the row that failed a commit. No message shows it. */
+  /** The key of the row that failed a commit, or that an entity cannot be read from. */
   public Optional<Key> key() {
     return Optional.ofNullable(key);
   }
@@ -176,7 +176,7 @@ public final class DatabaseException extends RuntimeException {
 
   /** Sets {@link #column()}. */
   @CanIgnoreReturnValue
-  public DatabaseException inColumn(String name) {
+  public DatabaseException inColumn(@Nullable String name) {
     column = name;
     return this;
   }

@@ -4,6 +4,7 @@ import cosmoskv.DatabaseException.Reason;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The values of a primary key, of a unique index, or of a position in an index.
@@ -11,9 +12,50 @@ import java.util.List;
  * <p>Keys of the same columns compare as indexes order them: text by its UTF-8 bytes, numbers by
  * value, {@code false} before {@code true}, and a prefix before whatever extends it.
  *
- * @param values strings, longs, doubles and booleans; narrower numbers are widened
+ * @param values a value for each column, in any form that a row takes
  */
 public record Key(List<Object> values) implements Comparable<Key> {
+  /**
+   * Text that is compared by another: a decimal by its value, or a name without its case. The keys
+   * of stored rows hold these for such columns, and can be passed back as they are.
+   */
+  public record Ranked(String text, String order) {
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Ranked that && order.equals(that.order);
+    }
+
+    @Override
+    public int hashCode() {
+      return order.hashCode();
+    }
+
+    @Override
+    public String toString() {
+      return text;
+    }
+  }
+
+  /**
+   * One end of the texts that start with a prefix, in a bound that {@link Query#beginsWith} sets.
+   */
+  public record Prefix(String text, boolean end) {
+    /** The prefix, or for the end the first text that sorts above all that have it. */
+    @Override
+    public String toString() {
+      int[] points = text.codePoints().toArray();
+      int length = points.length;
+      while (end && points[length - 1] == Character.MAX_CODE_POINT) {
+        length--;
+      }
+      if (end) {
+        int next = points[length - 1] + 1;
+        points[length - 1] = next == Character.MIN_SURROGATE ? Character.MAX_SURROGATE + 1 : next;
+      }
+      return new String(points, 0, length);
+    }
+  }
+
   /** Widens numbers, takes {@code -0.0} as {@code 0.0}, and refuses null. */
   public Key {
     Object[] copy = values.toArray();
@@ -53,7 +95,9 @@ public record Key(List<Object> values) implements Comparable<Key> {
   }
 
   private static int compare(Object a, Object b) {
-    if (a instanceof String text) {
+    if (a instanceof Ranked ranked) {
+      return compare(ranked.order, ((Ranked) b).order);
+    } else if (a instanceof String text) {
       return Arrays.compareUnsigned(
           text.getBytes(StandardCharsets.UTF_8), ((String) b).getBytes(StandardCharsets.UTF_8));
     } else if (a instanceof Long number) {

@@ -71,20 +71,13 @@ public record Query(
       throw new DatabaseException(
           Reason.INVALID_QUERY, "beginsWith needs a string as its last value");
     }
-    // The range ends at the first string that sorts above everything with this prefix.
-    int[] points = prefix.codePoints().toArray();
-    int length = points.length;
-    while (length > 0 && points[length - 1] == Character.MAX_CODE_POINT) {
-      length--;
-    }
-    if (length == 0) {
-      return from(values).to(Arrays.copyOf(values, values.length - 1));
-    }
-    int next = points[length - 1] + 1;
-    points[length - 1] = next == Character.MIN_SURROGATE ? Character.MAX_SURROGATE + 1 : next;
+    Object[] start = values.clone();
     Object[] end = values.clone();
-    end[end.length - 1] = new String(points, 0, length);
-    return from(values).below(end);
+    start[start.length - 1] = new Key.Prefix(prefix, false);
+    end[end.length - 1] = new Key.Prefix(prefix, true);
+    return prefix.codePoints().allMatch(point -> point == Character.MAX_CODE_POINT)
+        ? from(start).to(Arrays.copyOf(values, values.length - 1))
+        : from(start).below(end);
   }
 
   /** Reads from the top. */

@@ -1,6 +1,8 @@
 package cosmoskv;
 
 import cosmoskv.DatabaseException.Reason;
+import cosmoskv.schema.TextForm;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Immutable values by column name: {@code String}, {@code Long}, {@code Double}, {@code Boolean},
- * {@link Json}, a {@code List} of one of these, or null. Narrower numbers are widened.
+ * {@link Json}, a {@code List} of one of these, or null. Narrower numbers are widened. A column of
+ * a decimal, a time, a UUID, bytes or an enum takes that Java value or its text, and is read as
+ * text or with {@link #get(String, Class)}.
  *
  * <p>Two rows are equal when their non-null values are. An explicit null matters only in an update,
  * where it clears the column.
@@ -69,6 +73,22 @@ public sealed class Row permits StoredRow {
   /** The column's value, or null. */
   public final @Nullable Object get(String column) {
     return values.get(column);
+  }
+
+  /**
+   * The value of a column that holds a decimal, a time, a UUID, bytes or an enum, and is not null.
+   */
+  public final <T> T get(String column, Class<T> type) {
+    TextForm<?> form = TextForm.of(type);
+    if (!(values.get(column) instanceof String text) || (form == null && !type.isEnum())) {
+      return required(column, type);
+    } else if (form != null) {
+      return type.cast(form.read(text));
+    }
+    return Arrays.stream(type.getEnumConstants())
+        .filter(constant -> ((Enum<?>) constant).name().equals(text))
+        .findFirst()
+        .orElseThrow(() -> invalid(column, "holds no constant of " + type.getSimpleName()));
   }
 
   /** The value of a {@code string} column, which must not be null. */

@@ -107,6 +107,13 @@ public interface RowDatabase extends Rows {
   @CanIgnoreReturnValue
   boolean transactionOnce(String idempotencyKey, Consumer<Transaction> body);
 
+  /**
+   * A {@link #transactionOnce} that keeps what its body returns, at most 4,096 characters, and
+   * gives that to each repeat. Fails with {@link Reason#CONDITION_FAILED} if the key was used
+   * without a result.
+   */
+  Json transactionOnceForJson(String idempotencyKey, Function<Transaction, Json> body);
+
   /** The name of this partition; empty for the default one. */
   String partitionName();
 

@@ -75,12 +75,23 @@ public abstract class Admin implements AutoCloseable {
    */
   public abstract MigrationPlan plan(MigrationOptions options, Schema... schemas);
 
-  /** Compares every index with its table's rows. Concurrent writes raise no false alarm. */
+  /**
+   * Compares every index with its table's rows, and every value with its type. Concurrent writes
+   * raise no false alarm.
+   */
   public abstract CheckReport check();
 
   /** Checks, and mends what it can from the rows, under guards that spare concurrent writes. */
   @CanIgnoreReturnValue
-  public abstract CheckReport repair();
+  public CheckReport repair() {
+    return repair(new Schema[0]);
+  }
+
+  /**
+   * Repairs, and also upgrades rows that an old release wrote too late, with these schemas' steps.
+   */
+  @CanIgnoreReturnValue
+  public abstract CheckReport repair(Schema... schemas);
 
   /**
    * Writes the whole database to a file, which is replaced only when the new one is complete. It is

@@ -23,7 +23,7 @@ public record CheckReport(long rows, long found, long repaired, List<Finding> fi
    *
    * @param kind what is wrong
    * @param partition where; empty for the default partition
-   * @param index the index, if it is known
+   * @param index the index, if it is known; for an invalid value, the column
    * @param row the row's key, if it can be read
    * @param repaired whether it is now right
    */
@@ -37,12 +37,18 @@ public record CheckReport(long rows, long found, long repaired, List<Finding> fi
     @Override
     public String toString() {
       String what = row == null ? "an item" : "row " + row;
-      what += index == null ? "" : " in index '" + index + "'";
+      what +=
+          index == null
+              ? ""
+              : (kind == Auditor.Kind.INVALID ? " in column '" : " in index '") + index + "'";
       what +=
           " of table '"
               + table
               + (partition.isEmpty() ? "'" : "' in partition '" + partition + "'");
-      return kind.name().toLowerCase(Locale.ROOT) + ": " + what + (repaired ? ", repaired" : "");
+      return kind.name().toLowerCase(Locale.ROOT).replace('_', ' ')
+          + ": "
+          + what
+          + (repaired ? ", repaired" : "");
     }
   }
 

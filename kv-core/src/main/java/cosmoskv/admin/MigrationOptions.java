@@ -23,8 +23,8 @@ public record MigrationOptions(Set<String> losses, boolean finish) {
 
   /**
    * Also allows these losses: {@code orders} for a dropped table, {@code orders.note} for a dropped
-   * column, {@code orders:retention} for a new or shorter retention. A name that the migration does
-   * not need has no effect.
+   * column, {@code orders:byNumber} for a dropped unique index, {@code orders:retention} for a new
+   * or shorter retention. A name that the migration does not need has no effect.
    */
   public MigrationOptions allowingLoss(String... names) {
     return new MigrationOptions(
@@ -32,8 +32,8 @@ public record MigrationOptions(Set<String> losses, boolean finish) {
   }
 
   /**
-   * Also removes the indexes, columns and tables that are kept for the previous version's code, and
-   * rolls back an unfinished migration to a later version.
+   * Also removes the indexes, columns and tables that are kept for the previous version's code,
+   * upgrades every row of an entity, and rolls back an unfinished migration to a later version.
    */
   public MigrationOptions finishing() {
     return new MigrationOptions(losses, true);

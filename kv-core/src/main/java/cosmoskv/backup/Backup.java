@@ -27,6 +27,7 @@ import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,7 +68,15 @@ public final class Backup {
     List<TableLayout> tables =
         settled.tables().stream().map(table -> Layouts.startingAt(1, table)).toList();
     // A layer's rows are copied as they are, so its work is still to do after a restore.
-    var work = new Work(null, Map.of(), List.of(), false, schema.work().behind());
+    // So is that of upgrading an entity's rows, which takes its code.
+    Map<String, Integer> upgrade = new TreeMap<>();
+    tables.stream()
+        .filter(
+            table ->
+                table.table().versions().oldest() > 1
+                    && schema.work().rewrite().containsKey(table.name()))
+        .forEach(table -> upgrade.put(table.name(), 0));
+    var work = new Work(null, upgrade, List.of(), !upgrade.isEmpty(), schema.work().behind());
     return new StoredSchema(schema.schema(), tables, schema.kept(), 1, work, Map.of());
   }
 

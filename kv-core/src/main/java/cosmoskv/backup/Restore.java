@@ -179,8 +179,8 @@ public final class Restore {
         for (StoredRow row : page.rows()) {
           line++;
           try {
-            BulkWriter.fit(adapter, new Op.Insert(page.table(), Values.whole(page.table(), row)))
-                .require();
+            Values.requireStorable(page.table(), row);
+            BulkWriter.fit(adapter, new Op.Insert(page.table(), row)).require();
           } catch (DatabaseException e) {
             throw BackupFile.damaged(file, "line " + line + ": " + e.getMessage());
           }

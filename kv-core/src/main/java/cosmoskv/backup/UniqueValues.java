@@ -2,6 +2,7 @@ package cosmoskv.backup;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
@@ -91,9 +92,15 @@ final class UniqueValues {
   private List<Long> hashes(Page page, List<IndexLayout> uniques, StoredRow row) {
     List<Long> hashes = new ArrayList<>();
     for (IndexLayout life : uniques) {
-      for (Key values : life.index().groupsOf(row)) {
+      for (Key values : page.table().groupsOf(life, row)) {
         Key place = Key.of(page.partition(), row.table(), life.name());
-        String text = RowJson.write(place).toString() + RowJson.write(values);
+        String text =
+            RowJson.write(place).toString()
+                + RowJson.write(
+                    new Key(
+                        Lists.transform(
+                            values.values(),
+                            value -> value instanceof Key.Ranked ranked ? ranked.order() : value)));
         hashes.add(Hashing.murmur3_128(round).hashUnencodedChars(text).asLong());
       }
     }

@@ -124,8 +124,9 @@ public final class Pager extends AbstractIterator<List<StoredRow>> {
     IndexLayout index = query.index() == null ? null : tables.index(query.table(), query.index());
     List<String> order = index == null ? table.key() : table.orderOf(index.index());
     Key eq = index == null ? Key.of() : tables.eq(query.table(), index, query.eq());
-    Range.Bound lower = bound(table, order, query.lower());
-    Range.Bound upper = bound(table, order, query.upper());
+    int blind = index != null && index.index().ignoreCase() ? index.index().sort().size() : 0;
+    Range.Bound lower = bound(table, order, blind, query.lower());
+    Range.Bound upper = bound(table, order, blind, query.upper());
     var range = new Range(index, eq, lower, upper, query.reversed(), limit);
     String unless = query.unless();
     // A column of the library's own, whose name starts with @, may come with a later migration.
@@ -157,17 +158,17 @@ public final class Pager extends AbstractIterator<List<StoredRow>> {
       position.add(value);
     }
     return range.after(
-        Values.tuple(table, order, new Key(position), "a position", Reason.INVALID_QUERY));
+        Values.tuple(table, order, blind, new Key(position), "a position", Reason.INVALID_QUERY));
   }
 
   private static Range.@Nullable Bound bound(
-      Table table, List<String> order, Range.@Nullable Bound bound) {
+      Table table, List<String> order, int blind, Range.@Nullable Bound bound) {
     if (bound == null) {
       return null;
     }
     List<String> columns = order.subList(0, Math.min(order.size(), bound.prefix().size()));
     return new Range.Bound(
-        Values.tuple(table, columns, bound.prefix(), "a bound", Reason.INVALID_QUERY),
+        Values.tuple(table, columns, blind, bound.prefix(), "a bound", Reason.INVALID_QUERY),
         bound.inclusive());
   }
 }

@@ -1,7 +1,5 @@
 package cosmoskv.catalog;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
@@ -52,6 +50,7 @@ public final class Catalog {
       TableLayout.of(
           Table.builder("_receipts")
               .columns(Column.string("key"), Column.integer("until"))
+              .columns(Column.json("result").orNull().limitedTo(4_096))
               .key("key")
               .retention("until", Duration.ZERO)
               .build());
@@ -208,10 +207,10 @@ public final class Catalog {
     return value(setting).path("format").asInt() < StorageLayout.FORMAT;
   }
 
-  /** The ops that move the engine's row, and one more schema, to this release's format. */
-  public List<Op> upgrade() {
-    Stream<String> old = Maps.filterValues(rows, Catalog::isOld).keySet().stream();
-    return store(old.limit(1).map(id -> requireNonNull(schemas.get(id))).toList());
+  /** The next schema to store in this release's format, once the engine's row is in it. */
+  public Optional<StoredSchema> nextOutdated() {
+    Stream<String> old = Maps.filterValues(rows, Catalog::isOld).keySet().stream().sorted();
+    return engine == null || isOld(engine) ? Optional.empty() : old.findFirst().map(schemas::get);
   }
 
   /**

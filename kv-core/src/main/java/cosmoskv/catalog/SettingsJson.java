@@ -7,6 +7,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import cosmoskv.catalog.StoredSchema.Work;
 import cosmoskv.schema.Definition;
+import cosmoskv.schema.Format1;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.SchemaJson;
 import cosmoskv.schema.Table;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The value of a schema's settings row. */
 public final class SettingsJson {
@@ -27,16 +29,16 @@ public final class SettingsJson {
     Schema schema = SchemaJson.schema(node.path("schema"));
     JsonNode work = node.path("work");
     Schema target = work.has("target") ? SchemaJson.schema(work.path("target")) : null;
-    List<TableLayout> tables = list(node.path("tables"), SettingsJson::table);
-    List<TableLayout> erase = list(work.path("erase"), SettingsJson::table);
+    List<TableLayout> tables = list(node.path("tables"), table -> table(table, target));
+    List<TableLayout> erase = list(work.path("erase"), table -> table(table, null));
     Map<String, Integer> rewrite = revisions(work.path("rewrite"));
     List<Definition> kept = list(node.path("kept"), SchemaJson::definition);
     List<Definition> behind = list(work.path("behind"), SchemaJson::definition);
 
     // Format 1 kept definitions as empty tables, and had a layer's work follow their rewrite.
-    erase.removeIf(table -> SchemaJson.definitionIn(schema.id(), table.table()).isPresent());
+    erase.removeIf(table -> Format1.definition(schema.id(), table.table()).isPresent());
     for (TableLayout table : List.copyOf(tables)) {
-      Definition stored = SchemaJson.definitionIn(schema.id(), table.table()).orElse(null);
+      Definition stored = Format1.definition(schema.id(), table.table()).orElse(null);
       if (stored != null) {
         tables.remove(table);
         if (rewrite.remove(table.name()) != null) {
@@ -62,11 +64,18 @@ public final class SettingsJson {
     return revisions;
   }
 
-  private static TableLayout table(JsonNode node) {
+  private static TableLayout table(JsonNode node, @Nullable Schema target) {
     Table table = SchemaJson.table(node.path("table"));
     List<IndexLayout> indexes = list(node.path("indexes"), SettingsJson::index);
+    boolean format1 = node.path("table").has("notes") && !table.history().isEmpty();
+    if (format1) {
+      // The columns that an unfinished build has added are described only by its target.
+      Table next = target == null ? table : target.table(table.name()).orElse(table);
+      table = Format1.typed(table, next.history());
+      indexes.replaceAll(life -> life.of(Format1.typed(life.index(), next.versions())));
+    }
     return new TableLayout(
-        table, node.path("revision").asInt(), indexes, node.path("mayExpire").asBoolean());
+        table, node.path("revision").asInt(), indexes, node.path("mayExpire").asBoolean(), format1);
   }
 
   private static IndexLayout index(JsonNode node) {

@@ -2,7 +2,6 @@ package cosmoskv.catalog;
 
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Definition;
-import cosmoskv.schema.Index;
 import cosmoskv.schema.Retention;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
@@ -10,6 +9,7 @@ import cosmoskv.spi.TableLayout;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -98,7 +98,7 @@ public record StoredSchema(
     for (Column column : stored.columns()) {
       Column own = wanted.column(column.name()).orElse(null);
       if (own == null
-          ? !column.nullable()
+          ? !column.nullable() && column.fallback() == null
           : own.type() != column.type() || own.multi() != column.multi()) {
         return false;
       }
@@ -107,14 +107,20 @@ public record StoredSchema(
         && wanted.columns().stream().allMatch(own -> stored.column(own.name()).isPresent());
   }
 
-  /** Code that cannot derive a column would write rows that its index or retention misses. */
+  /**
+   * Code that cannot derive a column would write rows that its index or retention misses. So may a
+   * version that is given up.
+   */
   private static boolean keepsUp(Table wanted, TableLayout stored) {
+    Table table = stored.table();
+    int own = wanted.versions().latest();
     Stream<String> indexed =
-        stored.current().stream()
-            .flatMap(
-                life -> Stream.concat(life.index().eq().stream(), life.index().sort().stream()));
-    return !stored.table().hasEvolved()
-        || Stream.concat(indexed, stored.table().retention().map(Retention::column).stream())
-            .allMatch(name -> name.equals(Index.STAMP) || wanted.column(name).isPresent());
+        stored.current().stream().flatMap(life -> life.index().columns().stream());
+    Stream<String> used = Stream.concat(indexed, table.retention().map(Retention::column).stream());
+    Predicate<String> filled =
+        name ->
+            wanted.column(name).isPresent() || table.column(name).map(Column::fallback).isPresent();
+    return own >= table.versions().oldest()
+        && (own >= table.versions().latest() || used.allMatch(filled));
   }
 }

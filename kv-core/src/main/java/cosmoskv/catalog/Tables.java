@@ -11,6 +11,7 @@ import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
 import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.TableLayout;
+import cosmoskv.values.Admission;
 import cosmoskv.values.RowErrors;
 import cosmoskv.values.Values;
 import java.util.HashMap;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that this process's code may use, matched with how they are stored. */
@@ -103,6 +105,27 @@ public final class Tables {
     return stored(declared(name).name());
   }
 
+  /** What checks this code's writes to a table. */
+  public Admission admission(String name) {
+    return new Admission(layout(name), declared(name));
+  }
+
+  /** What this code calls the index that was built under a name. */
+  public @Nullable String nameOf(String table, @Nullable String built) {
+    Table own = declared.get(table);
+    Stream<Index> indexes =
+        own == null || own.index(String.valueOf(built)).isPresent()
+            ? Stream.empty()
+            : own.indexes().stream();
+    return indexes
+        .filter(
+            index ->
+                layout(table).serving(index).filter(life -> life.name().equals(built)).isPresent())
+        .map(Index::name)
+        .findFirst()
+        .orElse(built);
+  }
+
   /** How any table is stored, also one that this code does not know. */
   public TableLayout stored(String name) {
     TableLayout layout = layouts.get(name);
@@ -147,7 +170,8 @@ public final class Tables {
   /** Checks the {@code eq} values of an index. */
   public Key eq(String table, IndexLayout index, Key values) {
     String role = "index '" + index.name() + "'";
+    int blind = index.index().ignoreCase() ? values.size() : 0;
     return Values.tuple(
-        layout(table).table(), index.index().eq(), values, role, Reason.INVALID_QUERY);
+        layout(table).table(), index.index().eq(), blind, values, role, Reason.INVALID_QUERY);
   }
 }

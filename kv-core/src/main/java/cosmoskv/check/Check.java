@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
@@ -13,11 +14,16 @@ import cosmoskv.admin.CheckReport;
 import cosmoskv.admin.CheckReport.Finding;
 import cosmoskv.admin.Progress.Stage;
 import cosmoskv.catalog.Catalog;
+import cosmoskv.catalog.StoredSchema;
 import cosmoskv.job.Cursor;
 import cosmoskv.job.Job;
 import cosmoskv.job.Rewriter;
 import cosmoskv.job.Rewriter.Rejection;
+import cosmoskv.schema.Column;
+import cosmoskv.schema.Schema;
 import cosmoskv.schema.SchemaJson;
+import cosmoskv.schema.Table;
+import cosmoskv.schema.Upgrade;
 import cosmoskv.spi.Auditor;
 import cosmoskv.spi.Auditor.Flaw;
 import cosmoskv.spi.Auditor.Kind;
@@ -29,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +51,8 @@ public final class Check {
 
   private final Job job;
   private final boolean repair;
+  private final Predicate<TableLayout> chosen;
+  private final List<Schema> code;
   private final Cursor cursor;
   private final List<Finding> left = new ArrayList<>();
   private final List<Finding> mended = new ArrayList<>();
@@ -53,14 +62,21 @@ public final class Check {
   private long found;
   private long repaired;
 
-  public Check(Job job, boolean repair) {
+  /**
+   * A check or a repair of the chosen tables, which upgrades rows with the steps of {@code code}.
+   */
+  public Check(
+      Job job, String task, boolean repair, Predicate<TableLayout> chosen, List<Schema> code) {
+    this.chosen = chosen;
+    this.code = code;
     this.job = job;
     this.repair = repair;
     this.catalog = job.catalog();
-    String task = repair ? "repair" : "check";
+
     this.cursor = new Cursor(job, task, task, STRETCHES_PER_SAVE);
   }
 
+  @CanIgnoreReturnValue
   public CheckReport run() {
     JsonNode saved = cursor.position();
     if (Math.abs(job.environment().millis() - saved.path("at").asLong()) > RESUME_MILLIS) {
@@ -69,7 +85,8 @@ public final class Check {
     rows = saved.path("rows").asLong();
     repaired = saved.path("repaired").asLong();
     found = repaired;
-    List<String> tables = catalog.tables().stream().map(TableLayout::name).sorted().toList();
+    List<String> tables =
+        catalog.tables().stream().filter(chosen).map(TableLayout::name).sorted().toList();
     for (String partition : job.partitions()) {
       for (String table : tables) {
         int order = partition.compareTo(saved.path("partition").asText());
@@ -98,7 +115,13 @@ public final class Check {
             auditor == null
                 ? revisions(partition, table)
                 : auditor.audit(job::step, table, position, repair);
-        (repair ? update(partition, table, stretch.flaws()) : stretch.flaws())
+        List<Flaw> flaws = new ArrayList<>(stretch.flaws());
+        // A migration that is still going through the table will upgrade its rows.
+        flaws.removeIf(
+            flaw ->
+                flaw.kind() == Kind.NOT_UPGRADED
+                    && ownerOf(name).work().rewrite().containsKey(name));
+        (repair ? update(partition, table, flaws) : flaws)
             .forEach(flaw -> note(partition, name, flaw));
       } catch (DatabaseException e) {
         if (e.reason() != Reason.SCHEMA_CHANGED) {
@@ -127,7 +150,7 @@ public final class Check {
     List<Flaw> flaws = new ArrayList<>();
     int seen = 0;
     for (List<StoredRow> page : job.walk(Stage.CHECKING, partition, table, null)) {
-      page.forEach(row -> flaws.addAll(Auditor.outdated(table, row)));
+      page.forEach(row -> flaws.addAll(Auditor.flawsOf(table, row)));
       seen += page.size();
     }
     return new Auditor.Stretch(seen, flaws, null);
@@ -135,27 +158,73 @@ public final class Check {
 
   /** Rewrites the outdated rows, and returns the flaws as they then stand. */
   private List<Flaw> update(String partition, TableLayout table, List<Flaw> flaws) {
-    Stream<Flaw> mendable = flaws.stream().filter(flaw -> flaw.kind() == Kind.OUTDATED);
-    List<Key> keys = mendable.map(flaw -> Objects.requireNonNull(flaw.row())).distinct().toList();
+    Table inForce = ownerOf(table.name()).schema().table(table.name()).orElse(null);
+    Upgrade steps =
+        code.stream()
+            .flatMap(schema -> schema.table(table.name()).stream())
+            .filter(
+                own -> inForce != null && own.versions().latest() >= inForce.versions().latest())
+            .findFirst()
+            .flatMap(Table::upgrade)
+            .orElse(null);
+    Predicate<Flaw> mendable =
+        flaw -> flaw.kind() == Kind.OUTDATED || (flaw.kind() == Kind.NOT_UPGRADED && steps != null);
+    List<Key> keys =
+        flaws.stream()
+            .filter(mendable)
+            .map(flaw -> Objects.requireNonNull(flaw.row()))
+            .distinct()
+            .toList();
     List<StoredRow> outdated =
         job.get(partition, table, keys).stream().flatMap(Optional::stream).toList();
     Rewriter.Rule rule =
-        (key, row) ->
-            Optional.ofNullable(row)
-                .filter(old -> old.revision() < table.revision())
-                .map(old -> Rewriter.rewrite(table, old, Row.of()));
+        (key, row) -> {
+          if (row == null || Auditor.flawsOf(table, row).stream().noneMatch(mendable)) {
+            return Optional.empty();
+          }
+          Row upgrade =
+              steps == null ? Row.of() : steps.changes(row, Objects.requireNonNull(inForce));
+          return Optional.of(
+              Rewriter.rewrite(table, row, respelt(table.table(), row).with(upgrade)));
+        };
     Map<Key, Rejection> rejected = new HashMap<>();
     new Rewriter(job, partition, table, Catalog.EMPTY, rule)
         .run(outdated, true)
         .forEach(rejection -> rejected.put(rejection.key(), rejection));
     return Lists.transform(
-        flaws, flaw -> flaw.kind() == Kind.OUTDATED ? after(flaw, rejected.get(flaw.row())) : flaw);
+        flaws, flaw -> mendable.test(flaw) ? after(flaw, rejected.get(flaw.row())) : flaw);
+  }
+
+  private StoredSchema ownerOf(String table) {
+    return catalog.schemas().values().stream()
+        .filter(each -> each.table(table).isPresent())
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** The values that are not in their one form, in that form. One that is wrong stays as it is. */
+  private static Row respelt(Table table, Row row) {
+    Map<String, @Nullable Object> values = new HashMap<>();
+    for (Column column : table.columns()) {
+      try {
+        values.put(column.name(), column.accept(row.get(column.name())));
+      } catch (DatabaseException e) {
+        // It has been reported as invalid.
+      }
+    }
+    values.entrySet().removeIf(each -> Objects.equals(each.getValue(), row.get(each.getKey())));
+    Key key = table.keyOf(row.with(Row.from(values)));
+    values
+        .keySet()
+        .removeIf(column -> table.key().contains(column) && !key.equals(table.keyOf(row)));
+    return Row.from(values);
   }
 
   private static Flaw after(Flaw flaw, @Nullable Rejection rejection) {
-    boolean duplicate = rejection != null && Objects.equals(rejection.index(), flaw.index());
-    Kind kind = duplicate ? Kind.DUPLICATE : Kind.OUTDATED;
-    return new Flaw(kind, flaw.index(), flaw.row(), rejection == null);
+    String index = rejection == null ? null : rejection.index();
+    boolean duplicate = index != null && (flaw.index() == null || index.equals(flaw.index()));
+    Kind kind = duplicate ? Kind.DUPLICATE : flaw.kind();
+    return new Flaw(kind, duplicate ? index : flaw.index(), flaw.row(), rejection == null);
   }
 
   private void note(String partition, String table, Flaw flaw) {

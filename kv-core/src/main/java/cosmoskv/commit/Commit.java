@@ -243,14 +243,15 @@ public final class Commit {
   public DatabaseException error(WriteResult.Failed failed) {
     Op op = ops.get(failed.op());
     String table = op.table().name();
+    String index = session.schemas.known(call).nameOf(table, failed.index());
     DatabaseException error =
         switch (failed.cause()) {
           case KEY_TAKEN -> RowErrors.taken(table);
-          case UNIQUE_TAKEN -> RowErrors.duplicate(table, failed.index());
+          case UNIQUE_TAKEN -> RowErrors.duplicate(table, index);
           case OVERFLOW -> RowErrors.overflow(table);
           case ABSENT -> op.previous() == null ? RowErrors.notFound(table) : RowErrors.gone(table);
           case STALE -> RowErrors.stale(table);
         };
-    return error.inIndex(failed.index()).atKey(op instanceof Op.CheckAbsent ? null : op.key());
+    return error.inIndex(index).atKey(op instanceof Op.CheckAbsent ? null : op.key());
   }
 }

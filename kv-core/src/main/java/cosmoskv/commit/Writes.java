@@ -108,11 +108,13 @@ public final class Writes {
   public static Op op(Tables tables, Write write) {
     if (write instanceof Write.Insert insert) {
       TableLayout table = tables.layout(insert.table());
-      return new Op.Insert(table, Values.whole(table, insert.row()));
+      return new Op.Insert(table, tables.admission(table.name()).insert(insert.row()));
     } else if (write instanceof Write.Update update) {
       TableLayout table = layout(tables, update.row());
       return new Op.Patch(
-          table, update.row(), Values.changes(table, update.row(), update.changes()));
+          table,
+          update.row(),
+          tables.admission(table.name()).update(update.row(), update.changes()));
     } else if (write instanceof Write.Delete delete) {
       return new Op.Delete(layout(tables, delete.row()), delete.row());
     } else if (write instanceof Write.Check check) {
@@ -137,7 +139,8 @@ public final class Writes {
     Row init = add.init();
     if (init != null) {
       Row start = Values.row(table, key);
-      init = Values.whole(layout, start.with(Values.changes(layout, start, init)));
+      init =
+          tables.admission(layout.name()).insert(start.with(Values.changes(layout, start, init)));
     }
     return new Op.Increment(layout, key, add.by(), init, add.guard());
   }

@@ -10,6 +10,7 @@ import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.DatabaseOptions;
 import cosmoskv.Fit;
+import cosmoskv.Json;
 import cosmoskv.Key;
 import cosmoskv.Operation;
 import cosmoskv.Page;
@@ -135,6 +136,13 @@ public final class DefaultDatabase implements Database, LayerHost {
             });
     run.run();
     return run.applied();
+  }
+
+  @Override
+  public Json transactionOnceForJson(String idempotencyKey, Function<Transaction, Json> body) {
+    return new TransactionRun<>(
+            this, session, requireNonNull(idempotencyKey, "idempotencyKey"), body)
+        .runForResult();
   }
 
   @Override

@@ -26,10 +26,12 @@ public abstract sealed class AccessPattern<T> permits Unique, Group {
 
   final Selector eq;
   final Selector sort;
+  final boolean ignoreCase;
   private final String name;
   private final AtomicReference<@Nullable Bound<T>> bound = new AtomicReference<>();
 
-  AccessPattern(String name, Selector eq, Selector sort) {
+  AccessPattern(String name, Selector eq, Selector sort, boolean ignoreCase) {
+    this.ignoreCase = ignoreCase;
     this.name = name;
     this.eq = eq;
     this.sort = sort;
@@ -54,13 +56,20 @@ public abstract sealed class AccessPattern<T> permits Unique, Group {
 
   final void bind(Codec<T> codec, Table table) {
     List<Column> order = columns(table, table.orderOf(table.index(name).orElseThrow()));
-    bound.compareAndSet(null, new Bound<>(codec, codec.bind(eq), codec.bind(sort), order));
-    Codec<T> owner = bound().codec();
-    boolean same = owner.entity().equals(codec.entity()) && owner.history().equals(codec.history());
-    String fault = "access pattern '%s' already belongs to another definition, of '%s'";
-    Unfit.require(
-        owner == codec || (same && bound().order().equals(order)),
-        fault.formatted(name, owner.entity()));
+    Bound<T> known = bound.get();
+    if (known != null) {
+      Codec<T> owner = known.codec();
+      boolean same =
+          owner.entity().equals(codec.entity())
+              && owner.version().history().equals(codec.version().history())
+              && known.order().equals(order);
+      Unfit.require(
+          same,
+          "access pattern '%s' already belongs to another definition, of '%s'"
+              .formatted(name, owner.entity()));
+    }
+    // The definition that comes last knows of all the patterns.
+    bound.set(new Bound<>(codec, codec.bind(eq), codec.bind(sort), order));
   }
 
   static List<Column> columns(Table table, List<String> names) {

@@ -6,45 +6,40 @@ import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
 import cosmoskv.Row;
-import cosmoskv.mapping.RecordType;
+import cosmoskv.StoredRow;
 import cosmoskv.mapping.Shape;
-import cosmoskv.mapping.Shape.Facts;
-import cosmoskv.mapping.Shapes;
 import cosmoskv.mapping.Unfit;
 import cosmoskv.schema.Column;
-import cosmoskv.schema.Fact;
 import cosmoskv.schema.Index;
+import cosmoskv.schema.Pending;
 import cosmoskv.schema.Table;
-import java.util.ArrayList;
-import java.util.Comparator;
+import cosmoskv.schema.Versions;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One version of an entity's record as columns, linked to the version before.
+ * An entity's records as rows, in the last version of its code.
  *
- * <p>A component keeps its column for as long as it keeps its name and form. Any other gets a
- * column that no version has used, so a column never changes its type and none is dropped. Rows say
- * which version wrote them. An older row is read as that version's record and upgraded. A newer row
- * is read and updated through the columns that this version knows, which leaves the others and its
- * version alone. That is right only if the newer version still writes all those columns, so each
- * row also names the oldest version for which this holds.
+ * <p>Rows say which version they are of. An older row is read as that version's record and
+ * upgraded. A newer row is read and updated through the columns that this version knows, which is
+ * right only if the newer version still writes them all, so each row also names the oldest version
+ * for which that holds. What older releases have changed in a row is {@link Pending}, and goes
+ * through the steps on reading.
+ *
+ * <p>No step changes what an index or the retention holds, or a column that other writers fill by
+ * themselves, so that those agree with what is read.
  */
 final class Codec<T> {
-  /** The version that wrote the row; null is 1. No component can have such a name. */
-  static final String VERSION = "@version";
-
-  /** The oldest version that can read the row; null is 1. */
-  static final String OLDEST = "@oldest";
-
   /** True in a tombstone. Every release honours it, also one that makes none. */
   static final String DELETED = "@deleted";
 
@@ -52,146 +47,95 @@ final class Codec<T> {
   static final String SINGLE = "@key";
 
   private final String entity;
-  private final Class<T> type;
-  private final Shapes shapes;
-  private final RecordType record;
+  private final RecordVersion<T> version;
+
   private final @Nullable Codec<?> previous;
-  private final Function<Object, T> step;
-  private final int version;
-  private final List<Field> fields = new ArrayList<>();
+  private final Map<String, @Nullable Object> marks;
 
-  /** The columns of this version and all before it. */
-  private final Map<String, Column> columns = new LinkedHashMap<>();
+  /** The components that an upgrade carries over, whatever the step gives. */
+  private final Set<Field> fixed;
 
-  private final Tuple key;
-
-  /** What a row gains when this version becomes its writer. */
-  private final Map<String, @Nullable Object> marks = new LinkedHashMap<>();
-
-  private Codec(
-      String entity,
-      Class<T> type,
-      Selector key,
-      Shapes shapes,
-      @Nullable Codec<?> previous,
-      Function<Object, T> step) {
+  Codec(String entity, RecordVersion<T> version, Set<String> indexed) {
     this.entity = entity;
-    this.type = type;
-    this.shapes = shapes;
-    this.previous = previous;
-    this.step = step;
-    record = new RecordType(type);
-    version = previous == null ? 1 : previous.version + 1;
-    if (previous != null) {
-      columns.putAll(previous.columns);
-    }
-    for (String name : record.names()) {
-      try {
-        fields.add(new Field(name, record.type(fields.size()), shapes, f -> columnFor(name, f)));
-      } catch (Unfit e) {
-        throw new Unfit("component '" + name + "': " + e.getMessage(), e.getCause());
-      }
-    }
-    fields.forEach(field -> field.columns().forEach(each -> columns.put(each.name(), each)));
-    this.key = key.bind(type, fields).requireKey();
-    if (previous != null) {
-      Unfit.require(
-          this.key.columns().equals(previous.key.columns()),
-          "the key's components must keep their names and types in version " + version);
-      addMarks();
-    }
+    this.version = version;
+    RecordVersion<?> before = version.previous;
+    previous = before == null ? null : new Codec<>(entity, before, indexed);
+    marks = version.marks();
+    Predicate<Field> carried = field -> before != null && before.has(field.column());
+    fixed =
+        version.fields.stream()
+            .filter(
+                field ->
+                    field.hint().counter()
+                        || (carried.test(field)
+                            ? indexed.contains(field.column())
+                            : field.definition().fallback() != null))
+            .collect(Collectors.toSet());
   }
 
-  static <T> Codec<T> first(String entity, Class<T> type, Selector key, Shapes shapes) {
-    return new Codec<>(entity, type, key, shapes, null, type::cast);
-  }
-
-  <N> Codec<N> next(Class<N> nextType, Selector nextKey, Function<? super T, ? extends N> upgrade) {
-    return new Codec<>(
-        entity, nextType, nextKey, shapes, this, old -> upgrade.apply(type.cast(old)));
-  }
-
-  private String columnFor(String name, String form) {
-    if (previous != null) {
-      for (Field old : previous.fields) {
-        if (old.name().equals(name) && old.form().equals(form)) {
-          return old.column();
-        }
-      }
-    }
-    return columns.containsKey(name) ? name + ".v" + version : name;
-  }
-
-  private void addMarks() {
-    Set<String> live = liveColumns();
-    columns.keySet().stream().filter(c -> !live.contains(c)).forEach(c -> marks.put(c, null));
-    Codec<?> oldest = this;
-    while (oldest.previous != null && live.containsAll(oldest.previous.liveColumns())) {
-      oldest = oldest.previous;
-    }
-    marks.put(VERSION, (long) version);
-    marks.put(OLDEST, oldest.version == 1 ? null : (Object) (long) oldest.version);
-  }
-
-  private Set<String> liveColumns() {
-    return fields.stream()
-        .flatMap(field -> field.columns().stream())
-        .map(Column::name)
-        .collect(Collectors.toSet());
+  /** This codec, for the indexes and the retention of a table. */
+  Codec<T> serving(Table table) {
+    Set<String> used = new HashSet<>();
+    table.indexes().forEach(index -> used.addAll(index.columns()));
+    table.retention().ifPresent(kept -> used.add(kept.column()));
+    return new Codec<>(entity, version, used);
   }
 
   String entity() {
     return entity;
   }
 
-  int version() {
+  RecordVersion<T> version() {
     return version;
   }
 
   Tuple key() {
-    return key;
+    return version.key;
   }
 
   Tuple bind(Selector selector) {
-    return selector.bind(type, fields);
+    return selector.bind(version.type, version.fields);
   }
 
   /** A table with the columns, key and history of all versions so far. */
   Table.Builder table(List<Index> indexes) {
     Table.Builder table = Table.builder(entity).indexes(indexes.toArray(Index[]::new));
-
-    List<String> keyColumns = key.columns();
-    for (Column column : columns.values()) {
+    List<String> key = key().columns();
+    for (Column column : version.columns.values()) {
       table.columns(
-          keyColumns.contains(column.name()) ? Column.of(column.name(), column.type()) : column);
+          key.contains(column.name())
+              ? new Column(
+                  column.name(),
+                  column.type(),
+                  false,
+                  false,
+                  column.counter(),
+                  0,
+                  column.constants(),
+                  null)
+              : column);
     }
-    if (version > 1) {
-      table.columns(Column.integer(VERSION).orNull(), Column.integer(OLDEST).orNull());
-      table.upgrade(new Steps<>(this, indexes));
+    for (Field field : version.fields) {
+      if (!field.name().equals(field.storedName()) && !version.columns.containsKey(field.name())) {
+        table.label(field.column(), field.name());
+      }
     }
-    table.history(history());
-    return keyColumns.isEmpty()
+    if (version.number > 1) {
+      table.columns(
+          Column.integer(Versions.VERSION).orNull(),
+          Column.integer(Versions.OLDEST).orNull(),
+          Column.json(Versions.WAS).orNull());
+      table.upgrade(new Steps(this, indexes));
+    }
+    table.history(version.history());
+    return key.isEmpty()
         ? table.columns(Column.string(SINGLE)).key(SINGLE)
-        : table.key(keyColumns.toArray(String[]::new));
+        : table.key(key.toArray(String[]::new));
   }
 
-  /** What stored rows rely on, in this version and all before it. */
-  List<Fact> history() {
-    List<Fact> own = new ArrayList<>();
-    Facts facts =
-        (path, kind, names, nullable) ->
-            own.add(new Fact(version, path, kind, List.copyOf(names), nullable));
-    Stream<Field> required = fields.stream().filter(field -> !field.isOptional());
-    facts.add("", "record", required.map(Field::name).toList(), false);
-    fields.forEach(field -> field.describe(facts));
-    own.sort(Comparator.comparing(Fact::path));
-    own.addAll(0, previous == null ? List.of() : previous.history());
-    return own;
-  }
-
-  /** The latest version up to this one that a stored definition has. */
+  /** The codec of the latest version, up to this one, that a table has. */
   Codec<?> versionIn(Table stored) {
-    return previous == null || stored.history().stream().anyMatch(fact -> fact.version() == version)
+    return previous == null || version.number <= stored.versions().latest()
         ? this
         : previous.versionIn(stored);
   }
@@ -200,45 +144,82 @@ final class Codec<T> {
   Row encode(T value) {
     Map<String, @Nullable Object> row = columnsOf(value);
     row.putAll(marks);
-    if (key.isEmpty()) {
+    if (key().isEmpty()) {
       row.put(SINGLE, "");
     }
     return Row.from(row);
   }
 
-  private Map<String, @Nullable Object> columnsOf(@Nullable T value) {
-    if (!type.isInstance(value)) {
-      throw fault(Reason.INVALID_VALUE, "expected a " + type.getSimpleName());
+  private Map<String, @Nullable Object> columnsOf(@Nullable Object value) {
+    if (value == null || !version.type.isInstance(value)) {
+      throw fault(Reason.INVALID_VALUE, "expected a " + version.type.getSimpleName());
     }
     Map<String, @Nullable Object> row = new LinkedHashMap<>();
-    for (int i = 0; i < fields.size(); i++) {
+    for (int i = 0; i < version.fields.size(); i++) {
+      Field field = version.fields.get(i);
       try {
-        fields.get(i).write(record.get(requireNonNull(value), i), row);
+        row.put(field.column(), field.write(version.record.get(value, i)));
       } catch (Unfit e) {
-        throw fault(e, Reason.INVALID_VALUE, fields.get(i));
+        throw fault(e, Reason.INVALID_VALUE, field);
       }
+    }
+    try {
+      version.record.requireStable(value);
+    } catch (Unfit e) {
+      throw Faults.of(e, Reason.INVALID_VALUE, place()).inTable(entity);
     }
     return row;
   }
 
   T decode(Row row) {
+    return reading(row, () -> read(settled(row)));
+  }
+
+  /** Runs a step that reads a row, and says which row it was if that fails. */
+  private <R> R reading(Row row, Supplier<R> step) {
+    Key key = row instanceof StoredRow stored ? stored.key() : null;
     try {
-      long writer = number(row, VERSION);
-      if (writer < version && previous != null) {
-        return upgraded(previous.decode(row), row);
-      } else if (writer > version && number(row, OLDEST) > version) {
-        String fault =
-            "the row is of version %s, which no longer writes all the components of this code's version %s; deploy the newer release";
-        throw new Unfit(fault.formatted(writer, version));
-      }
-      @Nullable Object[] values = new Object[fields.size()];
-      for (int i = 0; i < values.length; i++) {
-        values[i] = read(fields.get(i), row);
-      }
-      return type.cast(record.make(values));
+      return step.get();
     } catch (Unfit e) {
-      throw Faults.of(e, Reason.CANNOT_DECODE, place()).inTable(entity);
+      throw Faults.of(e, Reason.CANNOT_DECODE, place() + at(key)).inTable(entity).atKey(key);
+    } catch (DatabaseException e) {
+      throw new DatabaseException(Reason.CANNOT_DECODE, e.getMessage() + at(key), e.getCause())
+          .inTable(entity)
+          .inColumn(e.column().orElse(null))
+          .atKey(key);
     }
+  }
+
+  private static String at(@Nullable Key key) {
+    return key == null ? "" : " (row " + key + ")";
+  }
+
+  private T read(Row row) {
+    int writer = Versions.of(row);
+    if (writer < version.number) {
+      return upgraded(earlier(writer).read(row), row);
+    } else if (writer > version.number
+        && row.get(Versions.OLDEST) instanceof Long oldest
+        && oldest > version.number) {
+      String fault =
+          "the row is of version %s, which no longer writes all the components of this code's version %s; deploy the newer release";
+      throw new Unfit(fault.formatted(writer, version.number));
+    }
+    return asWritten(row);
+  }
+
+  private T asWritten(Row row) {
+    @Nullable Object[] values = new Object[version.fields.size()];
+    Arrays.setAll(values, i -> read(version.fields.get(i), row));
+    return version.type.cast(version.record.make(values));
+  }
+
+  private Codec<?> earlier(int wanted) {
+    if (previous == null) {
+      throw new Unfit(
+          "the row needs the step from version " + wanted + ", which this code no longer has");
+    }
+    return previous;
   }
 
   private @Nullable Object read(Field field, Row row) {
@@ -250,23 +231,62 @@ final class Codec<T> {
     }
   }
 
+  /** The row once the changes of older releases have gone through the steps up to this version. */
+  private Row settled(Row stored) {
+    int level = stored.get(Versions.WAS) == null ? version.number : Versions.levelOf(stored);
+    if (level >= version.number) {
+      return stored;
+    }
+    Codec<?> before = earlier(level);
+    Row row = before.settled(stored);
+    if (Versions.of(row) < version.number) {
+      return row;
+    }
+    Pending pending = Pending.of(row);
+    Row was = pending.before(version.number - 1, row, version.columns.values());
+    Map<String, @Nullable Object> old = columnsOf(upgraded(before.asWritten(was), was));
+    Map<String, @Nullable Object> changes = columnsOf(upgraded(before.asWritten(row), row));
+    changes.entrySet().removeIf(each -> Objects.equals(each.getValue(), old.get(each.getKey())));
+    pending.lift(version.number - 1);
+    changes.keySet().forEach(column -> pending.note(version.number, column, row.get(column)));
+    changes.put(Versions.WAS, pending.toJson(Versions.of(row)));
+    return row.with(Row.from(changes));
+  }
+
   private T upgraded(Object old, Row row) {
     T value;
     try {
-      value = requireNonNull(step.apply(old), "The step returned null");
+      value = requireNonNull(version.step.apply(old), "The step returned null");
     } catch (RuntimeException e) {
-      throw new Unfit("the step to version " + version + " failed", e);
+      throw new Unfit("the step to version " + version.number + " failed", e);
     }
-    Key stored = Key.of(key.columns().stream().map(row::get).toArray());
-    if (!key.within(record, value).equals(stored)) {
-      throw new Unfit("the step to version " + version + " changes the key");
+    Codec<?> before = requireNonNull(previous);
+    Unfit.require(
+        key().within(version.record, value).equals(before.key().within(before.version.record, old)),
+        "the step to version " + version.number + " changes the key");
+    if (fixed.isEmpty()) {
+      return value;
     }
-    return value;
+    Row carried = row.with(Row.from(before.columnsOf(old)));
+    @Nullable Object[] values = new Object[version.fields.size()];
+    for (int i = 0; i < values.length; i++) {
+      Field field = version.fields.get(i);
+      values[i] = fixed.contains(field) ? read(field, carried) : version.record.get(value, i);
+    }
+    return version.type.cast(version.record.make(values));
   }
 
   /** The columns that bring a row to this version; none if it is there already, or past it. */
   Row upgrade(Row row) {
-    return number(row, VERSION) < version ? encode(decode(row)) : Row.of();
+    return Versions.of(row) < version.number ? encode(decode(row)) : Row.from(settling(row));
+  }
+
+  /** The columns in which the settled row differs. */
+  private Map<String, @Nullable Object> settling(Row row) {
+    Map<String, @Nullable Object> changes =
+        new LinkedHashMap<>(reading(row, () -> settled(row)).asMap());
+    changes.entrySet().removeIf(each -> Objects.equals(each.getValue(), row.get(each.getKey())));
+    return changes;
   }
 
   /** The columns to set for an update, none if the value stays as it is, and the new value. */
@@ -274,17 +294,20 @@ final class Codec<T> {
 
   Update<T> update(Row row, UnaryOperator<T> change) {
     T before = decode(row);
-    boolean older = number(row, VERSION) < version;
+    boolean behind = Versions.levelOf(row) < version.number;
     // Taken first, in case the function changes a list or an array in place.
-    Map<String, @Nullable Object> was = older ? columnsOf(before) : row.asMap();
+    Map<String, @Nullable Object> was = behind ? columnsOf(before) : row.asMap();
     T after = change.apply(before);
     Map<String, @Nullable Object> changes = columnsOf(after);
-    if (!older) {
-      changes.entrySet().removeIf(e -> Objects.equals(e.getValue(), was.get(e.getKey())));
-    } else if (changes.equals(was)) {
+    if (behind && changes.equals(was)) {
       changes.clear();
-    } else {
+    } else if (Versions.of(row) < version.number) {
       changes.putAll(marks);
+    } else {
+      changes.entrySet().removeIf(each -> Objects.equals(each.getValue(), was.get(each.getKey())));
+      if (behind) {
+        return new Update<>(Row.from(settling(row)).with(Row.from(changes)), after);
+      }
     }
     return new Update<>(Row.from(changes), after);
   }
@@ -292,19 +315,25 @@ final class Codec<T> {
   /** The primary key of a value. */
   Key keyOf(T value) {
     try {
-      return key.isEmpty() ? Key.of("") : key.within(record, requireNonNull(value, "value"));
+      return key().isEmpty()
+          ? Key.of("")
+          : key().within(version.record, requireNonNull(value, "value"));
     } catch (Unfit e) {
       throw Faults.of(e, Reason.INVALID_VALUE, place()).inTable(entity);
     }
   }
 
-  /** The values that a caller has given for a tuple's components. */
-  Key valuesOf(Tuple tuple, @Nullable Object given, Reason reason) {
+  /** Takes in what a caller has given for some components. */
+  <R> R valuesOf(Supplier<R> given, Reason reason) {
     try {
-      return tuple.of(given);
+      return given.get();
     } catch (Unfit e) {
       throw Faults.of(e, reason, place()).inTable(entity);
     }
+  }
+
+  Key valuesOf(Tuple tuple, @Nullable Object given, Reason reason) {
+    return valuesOf(() -> tuple.of(given), reason);
   }
 
   static boolean isLive(Row row) {
@@ -325,10 +354,6 @@ final class Codec<T> {
 
   static String place(String entity) {
     return "Entity '" + entity + "'";
-  }
-
-  private static long number(Row row, String column) {
-    return row.get(column) instanceof Long number ? number : 1;
   }
 
   private DatabaseException fault(Unfit fault, Reason reason, Field field) {

@@ -38,7 +38,7 @@ record Cursors(String partition, Query query, List<Column> order) {
   private static final int CHECKSUM_BYTES = 8;
 
   /** Above the length that any one value takes. */
-  private static final int MAX_CHARS_PER_VALUE = 4 * Table.MAX_KEY_BYTES;
+  private static final int MAX_CHARS_PER_VALUE = 8 * Table.MAX_KEY_BYTES;
 
   String at(StoredRow row) {
     ByteArrayDataOutput out = ByteStreams.newDataOutput();
@@ -61,9 +61,12 @@ record Cursors(String partition, Query query, List<Column> order) {
       }
       ByteArrayDataInput in = ByteStreams.newDataInput(values);
       Map<String, Object> position = new HashMap<>();
-      order.forEach(column -> position.put(column.name(), read(in, column.type())));
+      for (Column column : order) {
+        position.put(column.name(), read(in, column.type()));
+        column.keyValue(requireNonNull(position.get(column.name())), false);
+      }
       return Row.from(position);
-    } catch (IllegalArgumentException | IllegalStateException e) {
+    } catch (IllegalArgumentException | IllegalStateException | DatabaseException e) {
       throw malformed();
     }
   }
@@ -88,6 +91,10 @@ record Cursors(String partition, Query query, List<Column> order) {
     if (value instanceof Key key) {
       out.writeInt(key.size());
       key.values().forEach(each -> write(out, each));
+    } else if (value instanceof Key.Ranked ranked) {
+      write(out, ranked.order());
+    } else if (value instanceof Key.Prefix prefix) {
+      write(out, prefix.toString());
     } else if (value instanceof String text) {
       byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
       out.writeShort(bytes.length);
@@ -110,7 +117,8 @@ record Cursors(String partition, Query query, List<Column> order) {
           default -> {
             byte[] bytes = new byte[in.readUnsignedShort()];
             in.readFully(bytes);
-            if (bytes.length > Table.MAX_KEY_BYTES || !Utf8.isWellFormed(bytes)) {
+            if ((type == ColumnType.STRING && bytes.length > Table.MAX_KEY_BYTES)
+                || !Utf8.isWellFormed(bytes)) {
               throw malformed();
             }
             yield new String(bytes, StandardCharsets.UTF_8);

@@ -1,22 +1,26 @@
 package cosmoskv.entity;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.Module;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException.Reason;
-import cosmoskv.Json;
 import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.RowTransaction;
 import cosmoskv.StoredRow;
-import cosmoskv.mapping.Shapes;
 import cosmoskv.mapping.Unfit;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Retention;
+import cosmoskv.schema.SchemaJson;
 import cosmoskv.schema.Table;
 import cosmoskv.schema.TableSource;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -36,27 +40,35 @@ public final class Entity<T, K> implements TableSource {
   final boolean softDeleting;
   private final List<AccessPattern<T>> patterns;
   private final @Nullable Retention retention;
+  private final String label;
+  private final Map<String, JsonNode> standIns;
   private final Table table;
 
   private Entity(
-      Codec<T> codec,
+      Codec<T> plain,
       List<AccessPattern<T>> patterns,
       boolean softDeleting,
-      @Nullable Retention retention) {
-    this.codec = codec;
+      @Nullable Retention retention,
+      String label,
+      Map<String, JsonNode> standIns) {
     this.patterns = patterns;
     this.softDeleting = softDeleting;
     this.retention = retention;
+    this.label = label;
+    this.standIns = standIns;
+    Codec<T> free = new Codec<>(plain.entity(), plain.version(), Set.of());
     Table.Builder builder =
-        codec.table(patterns.stream().map(each -> each.index(codec, softDeleting)).toList());
+        free.table(patterns.stream().map(each -> each.index(free, softDeleting)).toList())
+            .label(label);
+    standIns.forEach(builder::standIn);
     if (softDeleting) {
       builder.columns(Column.bool(Codec.DELETED).orNull());
     }
     if (retention != null) {
       builder.retention(retention.column(), retention.duration());
     }
-
     table = builder.build();
+    codec = free.serving(table);
     for (AccessPattern<T> pattern : patterns) {
       pattern.bind(codec, table);
     }
@@ -88,9 +100,8 @@ public final class Entity<T, K> implements TableSource {
     return Faults.defining(
         Codec.place(name),
         () -> {
-          var shapes = new Shapes(List.of(modules), parser -> Json.read(parser).text());
-          Codec<T> codec = Codec.first(name, type, key.get(), shapes);
-          return new Entity<>(codec, List.of(), false, null);
+          var codec = new Codec<>(name, RecordVersion.first(type, key.get(), modules), Set.of());
+          return new Entity<>(codec, List.of(), false, null, name, Map.of());
         });
   }
 
@@ -102,22 +113,87 @@ public final class Entity<T, K> implements TableSource {
    */
   public <N extends Record> Entity<N, K> evolve(
       Class<N> type, Function<? super T, ? extends N> step) {
+    return reshaped(
+        name(),
+        () -> {
+          RecordVersion<N> next = codec.version().next(type, step);
+          Unfit.require(
+              keyTypes(next).equals(keyTypes(codec.version())),
+              "the key's components must keep their types in version " + next.number);
+          return next;
+        });
+  }
+
+  private static List<?> keyTypes(RecordVersion<?> version) {
+    return version.key.fields().stream().map(Field::element).toList();
+  }
+
+  private <N> Entity<N, K> reshaped(String name, Supplier<RecordVersion<N>> version) {
     return Faults.defining(
         codec.place(),
         () -> {
           Unfit.require(
               patterns.isEmpty() && retention == null,
-              "give access patterns and the retention after the last version");
-          Codec<N> next = codec.next(type, codec.key().selector(), step);
-          Unfit.require(
-              keyTypes(next).equals(keyTypes(codec)),
-              "the key's components must keep their types in version " + next.version());
-          return new Entity<>(next, List.of(), softDeleting, null);
+              "give access patterns and the retention after the last version and the changes to it");
+          return new Entity<>(
+              new Codec<>(name, version.get(), Set.of()),
+              List.of(),
+              softDeleting,
+              null,
+              label,
+              standIns);
         });
   }
 
-  private static List<?> keyTypes(Codec<?> codec) {
-    return codec.key().fields().stream().map(Field::element).toList();
+  /**
+   * Says that a component is new in the record, and what stored rows and other writers' rows have
+   * in it. A pattern can use it at once. The default cannot change later.
+   */
+  public <V> Entity<T, K> added(Component<T, V> component, @Nullable V defaultValue) {
+    return hinted(component, hint -> hint.addedWith(defaultValue));
+  }
+
+  /** Says that a component has a new name. Its data stays in the column that it had. */
+  public Entity<T, K> renamed(String storedName, Component<T, ?> component) {
+    return hinted(component, hint -> hint.storedAs(storedName));
+  }
+
+  /**
+   * Lets {@link EntityAccess#increment} add to a {@code long} without reading it. No pattern can
+   * use it.
+   */
+  public Entity<T, K> counting(Component<T, Long> component) {
+    return hinted(component, Hint::counting);
+  }
+
+  private Entity<T, K> hinted(Component<T, ?> component, UnaryOperator<Hint> more) {
+    return reshaped(name(), () -> codec.version().hinted(component, more));
+  }
+
+  /** Says that the entity has a new name. Its data stays in the table that it had. */
+  public Entity<T, K> renamedFrom(String storedName) {
+    return reshaped(storedName, codec::version);
+  }
+
+  /**
+   * Says that the record is this version, once a finishing migration has upgraded every row to it.
+   */
+  public Entity<T, K> atVersion(int version) {
+    return reshaped(name(), () -> codec.version().numbered(version));
+  }
+
+  /**
+   * Gives the previous release a value for a component that the record no longer has, in the rows
+   * that this one inserts. Without it, that release reads null, or a primitive's zero.
+   *
+   * @param standIn a value of a built-in type, or an empty list or set
+   */
+  public Entity<T, K> removed(String storedName, Object standIn) {
+    Supplier<String> json =
+        () -> standIn instanceof Collection<?> all && all.isEmpty() ? "[]" : Mappings.json(standIn);
+    Map<String, JsonNode> all = new HashMap<>(standIns);
+    all.put(storedName, SchemaJson.tree(Faults.defining(codec.place(), json)));
+    return new Entity<>(codec, patterns, softDeleting, retention, label, all);
   }
 
   /** This entity with more access patterns, which from now on belong to it. */
@@ -127,7 +203,8 @@ public final class Entity<T, K> implements TableSource {
     for (AccessPattern<T> pattern : added) {
       all.add(pattern);
     }
-    return Faults.defining(codec.place(), () -> new Entity<>(codec, all, softDeleting, retention));
+    return Faults.defining(
+        codec.place(), () -> new Entity<>(codec, all, softDeleting, retention, label, standIns));
   }
 
   /**
@@ -135,7 +212,7 @@ public final class Entity<T, K> implements TableSource {
    * place in groups, and frees its unique values.
    */
   public Entity<T, K> softDeleting() {
-    return new Entity<>(codec, patterns, true, retention);
+    return new Entity<>(codec, patterns, true, retention, label, standIns);
   }
 
   /**
@@ -144,14 +221,16 @@ public final class Entity<T, K> implements TableSource {
    * @param from an {@code Instant}, or a {@code long} of epoch milliseconds
    */
   public Entity<T, K> expiring(Component<T, ?> from, Duration after) {
-    String column =
-        Faults.defining(
-            codec.place(),
-            () -> codec.bind(Selector.of(from, false)).fields().get(0).millisColumn());
-    return new Entity<>(codec, patterns, softDeleting, new Retention(column, after));
+    Field field = Faults.defining(codec.place(), () -> field(from).requireDate());
+    var kept = new Retention(field.column(), after);
+    return new Entity<>(codec, patterns, softDeleting, kept, label, standIns);
   }
 
-  /** The name of the entity and of its table. */
+  private Field field(Component<T, ?> component) {
+    return codec.bind(Selector.of(component, false)).fields().get(0);
+  }
+
+  /** The name of the entity's table, which a rename leaves as it was. */
   public String name() {
     return table.name();
   }
@@ -188,6 +267,11 @@ public final class Entity<T, K> implements TableSource {
    */
   public EntityOp<Boolean> deleteOp(K key) {
     return target(key).delete(true);
+  }
+
+  /** The op for {@link EntityAccess#increment}. */
+  public EntityOp<Boolean> incrementOp(K key, Component<T, Long> component, long by) {
+    return target(key).increment(codec.valuesOf(() -> field(component), Reason.INVALID_VALUE), by);
   }
 
   /** The op for {@link EntityAccess#restore}. */

@@ -91,6 +91,24 @@ public interface EntityAccess extends Rows {
     return run(singleton.getAndUpdateOp(change));
   }
 
+  /**
+   * Adds to a {@code long} component of a live entity. Concurrent increments all count. For a
+   * {@linkplain Entity#counting counter} it is one request, unless the entity is soft-deleting or
+   * has copied indexes.
+   */
+  default <T, K> void increment(Entity<T, K> entity, K key, Component<T, Long> component, long by) {
+    run(entity.incrementOp(key, component, by));
+  }
+
+  /**
+   * Deletes a live entity that still has a {@link Stored#stamp()}. Fails with {@link
+   * Reason#CONDITION_FAILED} if it has another, or with {@link Reason#NOT_FOUND}.
+   */
+  default <K> void delete(Entity<?, K> entity, K key, String stamp) {
+    Target<?> target = entity.target(key);
+    run(target.stamped(stamp, target.delete(true)));
+  }
+
   /** Removes an entity, or leaves a tombstone if it is soft-deleting; says whether one was live. */
   @CanIgnoreReturnValue
   default <K> boolean delete(Entity<?, K> entity, K key) {

@@ -1,16 +1,26 @@
 package cosmoskv.entity;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Primitives;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import cosmoskv.Change;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
+import cosmoskv.Json;
 import cosmoskv.Row;
 import cosmoskv.RowDatabase;
 import cosmoskv.StoredRow;
 import cosmoskv.Subscription;
+import cosmoskv.Transaction;
 import cosmoskv.Write;
+import cosmoskv.mapping.Shape;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** The part of {@link Database} that takes entities. */
 public interface EntityDatabase extends EntityAccess, RowDatabase {
@@ -45,6 +55,49 @@ public interface EntityDatabase extends EntityAccess, RowDatabase {
       return new Stored<>(value, row);
     }
     return new Stored<>(value, update(row, changes));
+  }
+
+  /**
+   * Changes a live entity that still has a {@link Stored#stamp()}, such as one from an If-Match
+   * header, and returns it with its new stamp. Fails with {@link Reason#CONDITION_FAILED} if it has
+   * another, or with {@link Reason#NOT_FOUND}.
+   */
+  @CanIgnoreReturnValue
+  default <T, K> Stored<T> update(
+      Entity<T, K> entity, K key, String stamp, UnaryOperator<T> change) {
+    Target<T> target = entity.target(key);
+    List<Change> written = new ArrayList<>();
+    StoredRow read =
+        transaction(
+            tx -> {
+              StoredRow before =
+                  tx.get(entity.name(), target.key()).orElseThrow(entity.codec::notFound);
+              tx.run(target.stamped(stamp, target.update(change)));
+              tx.afterCommit(written::addAll);
+              return before;
+            });
+    return entity.stored(written.isEmpty() ? read : written.get(0).row());
+  }
+
+  /**
+   * A {@link #transactionOnce(String, Consumer)} that keeps what its body returns, and gives that
+   * to each repeat.
+   *
+   * @param type any that a component can have without a module; at most 4,096 characters as JSON
+   */
+  default <R> R transactionOnce(
+      String idempotencyKey, Class<R> type, Function<Transaction, R> body) {
+    String place = "The result of a transaction";
+    Shape shape = Faults.defining(place, () -> Mappings.of().of(type));
+    Function<R, Json> write =
+        result ->
+            Faults.as(
+                Reason.INVALID_VALUE,
+                place,
+                () -> new Json(shape.toJson(requireNonNull(result, "result"))));
+    Json kept = transactionOnceForJson(idempotencyKey, body.andThen(write));
+    return Primitives.wrap(type)
+        .cast(Faults.as(Reason.CANNOT_DECODE, place, () -> shape.fromJson(kept.text())));
   }
 
   /** See {@link #transact(List)}. */

@@ -1,5 +1,6 @@
 package cosmoskv.entity;
 
+import com.google.common.collect.Lists;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
@@ -25,8 +26,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EntityQuery<R, S> {
 
-  /** What never changes along a chain of calls. {@code sort} is null for the order of stamps. */
-  private record Source(RowDatabase db, Codec<?> codec, @Nullable Tuple sort, List<Column> order) {}
+  /** What never changes along a chain of calls. */
+  private record Source(
+      RowDatabase db, Codec<?> codec, Tuple sort, boolean byStamp, List<Column> order) {}
 
   /** The form of the results, and the way back from one to its row. */
   private record View<R>(Function<StoredRow, R> result, Function<R, Row> row, boolean tombstones) {}
@@ -55,7 +57,7 @@ public final class EntityQuery<R, S> {
 
   static <T, K> EntityQuery<T, K> of(RowDatabase db, Entity<T, K> entity) {
     List<Column> order = AccessPattern.columns(entity.table(), entity.table().key());
-    return start(db, entity.codec, entity.codec.key(), order, Query.of(entity.name()));
+    return start(db, entity.codec, entity.codec.key(), false, order, Query.of(entity.name()));
   }
 
   static <T, E, S> EntityQuery<T, S> of(RowDatabase db, Group<T, E, S> pattern, @Nullable E group) {
@@ -63,13 +65,18 @@ public final class EntityQuery<R, S> {
     Codec<T> codec = bound.codec();
     Key eq = codec.valuesOf(bound.eq(), group, Reason.INVALID_QUERY);
     Query query = Query.of(codec.entity(), pattern.name(), eq.values().toArray());
-    return start(db, codec, pattern.isByStamp() ? null : bound.sort(), bound.order(), query);
+    return start(db, codec, bound.sort(), pattern.isByStamp(), bound.order(), query);
   }
 
   private static <T, S> EntityQuery<T, S> start(
-      RowDatabase db, Codec<T> codec, @Nullable Tuple sort, List<Column> order, Query query) {
+      RowDatabase db,
+      Codec<T> codec,
+      Tuple sort,
+      boolean byStamp,
+      List<Column> order,
+      Query query) {
     var view = new View<T>(codec::decode, codec::encode, false);
-    return new EntityQuery<>(new Source(db, codec, sort, order), view, query, null, null);
+    return new EntityQuery<>(new Source(db, codec, sort, byStamp, order), view, query, null, null);
   }
 
   /** Sort key {@code =} the value. */
@@ -106,10 +113,25 @@ public final class EntityQuery<R, S> {
   public EntityQuery<R, S> beginsWith(S prefix) {
     Object[] values = bound(prefix);
     Tuple sort = source.sort();
-    if (sort != null && !sort.fields().get(values.length - 1).isString()) {
+    if (!source.byStamp() && !sort.fields().get(values.length - 1).isString()) {
       throw invalid("beginsWith needs a String as the last sort component");
     }
     return with(query.beginsWith(values));
+  }
+
+  /** The first sort components, or those of the key, equal these values. */
+  public EntityQuery<R, S> beginsWith(Object first, Object... next) {
+    Tuple sort = source.sort();
+    if (sort.isEmpty()) {
+      throw invalid("the access pattern has no sort components to compare");
+    }
+    Object[] values =
+        source
+            .codec()
+            .valuesOf(() -> sort.leading(Lists.asList(first, next)), Reason.INVALID_QUERY)
+            .values()
+            .toArray();
+    return with(query.from(values).to(values));
   }
 
   /** Reads from the bottom, whatever the bounds. */
@@ -129,7 +151,7 @@ public final class EntityQuery<R, S> {
 
   /** Goes on after an entity, which need not exist any more. */
   public EntityQuery<R, S> after(R last) {
-    if (source.sort() == null && !(last instanceof Stored)) {
+    if (source.byStamp() && !(last instanceof Stored)) {
       throw invalid("a record has no stamp to go on after; use stored() or the page's cursor");
     }
     return new EntityQuery<>(source, view, query.after(view.row().apply(last)), downwards, null);
@@ -189,7 +211,9 @@ public final class EntityQuery<R, S> {
 
   private Object[] bound(S value) {
     Tuple sort = source.sort();
-    if (sort == null) {
+    if (source.byStamp() && !sort.isEmpty()) {
+      throw invalid("the stamp follows other sort components, so it takes no condition");
+    } else if (source.byStamp()) {
       return Key.of(value).values().toArray();
     } else if (sort.isEmpty()) {
       throw invalid("the access pattern has no sort components to compare");

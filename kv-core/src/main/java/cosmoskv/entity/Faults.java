@@ -16,10 +16,14 @@ final class Faults {
 
   /** Runs a step of a definition, and reports its faults as an invalid schema. */
   static <R> R defining(String place, Supplier<R> step) {
+    return as(Reason.INVALID_SCHEMA, place, step);
+  }
+
+  static <R> R as(Reason reason, String place, Supplier<R> step) {
     try {
       return step.get();
     } catch (Unfit e) {
-      throw of(e, Reason.INVALID_SCHEMA, place);
+      throw of(e, reason, place);
     }
   }
 }

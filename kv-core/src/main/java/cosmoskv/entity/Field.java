@@ -10,12 +10,13 @@ import cosmoskv.mapping.Containers;
 import cosmoskv.mapping.RecordType;
 import cosmoskv.mapping.Scalar;
 import cosmoskv.mapping.Shape;
-import cosmoskv.mapping.Shape.Facts;
 import cosmoskv.mapping.Shapes;
 import cosmoskv.mapping.Unfit;
 import cosmoskv.mapping.ValueShapes;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.ColumnType;
+import cosmoskv.schema.TextForm;
+import cosmoskv.schema.Versions;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,31 +24,26 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One component of an entity and its column: a scalar, a list of scalars, or JSON. Some scalars
- * have a derived column beside it.
- */
+/** One component of an entity and its column: a scalar, a list of scalars, or JSON. */
 final class Field {
   private final String name;
-  private final String column;
   private final boolean optional;
   private final Class<?> declared;
   private final Class<?> element;
   private final @Nullable Scalar scalar;
   private final @Nullable Shape shape;
   private final @Nullable Supplier<Collection<@Nullable Object>> collection;
-  private final Scalar.@Nullable Derived derived;
-  private final String derivedColumn;
+  private final Hint hint;
+  private final Column column;
 
-  /** {@code columnFor} chooses the column, given the {@link #form()}. */
-  Field(String name, Type type, Shapes shapes, UnaryOperator<String> columnFor) {
+  /** {@code hintFor} chooses the column, given the {@link #form()}. */
+  Field(String name, Type type, Shapes shapes, Function<String, Hint> hintFor) {
     this.name = name;
     optional = RecordType.rawClass(type) == Optional.class;
     Type content = optional ? Shapes.optionalContent(type) : type;
@@ -58,19 +54,51 @@ final class Field {
     scalar = shapes.scalar(each);
     shape = scalar == null ? shapes.of(content) : null;
     collection = scalar == null ? null : many;
-    Scalar.Derived second = scalar == null ? null : scalar.derived();
-    derived =
-        second != null && many != null && !second.suffix().equals(Scalar.ORDER) ? null : second;
-    column = columnFor.apply(form());
-    derivedColumn = derived == null ? column : column + derived.suffix();
+    hint = hintFor.apply(form());
+    Unfit.require(!hint.counter() || declared == long.class, "a counter must be a long");
+    Object fallback = hint.fallback() == null ? null : encode(hint.fallback());
+    Unfit.require(
+        !hint.added() || fallback != null || !declared.isPrimitive(),
+        "a primitive's default cannot be null");
+    fallback = fallback == null && hint.counter() ? (Object) 0L : fallback;
+    List<String> constants = scalar == null ? List.of() : scalar.constants();
+    column =
+        new Column(
+            requireNonNull(hint.column()),
+            type(),
+            fallback == null,
+            isMulti(),
+            hint.counter(),
+            0,
+            constants,
+            fallback);
+  }
+
+  private ColumnType type() {
+    if (scalar == null) {
+      return ColumnType.JSON;
+    }
+    TextForm<?> text = scalar.textType() == null ? null : TextForm.of(scalar.textType());
+    return text != null
+        ? text.column()
+        : scalar.name().equals("enum") ? ColumnType.ENUM : ColumnType.valueOf(scalar.type().name());
   }
 
   String name() {
     return name;
   }
 
+  /** The name of its column. */
   String column() {
+    return column.name();
+  }
+
+  Column definition() {
     return column;
+  }
+
+  Hint hint() {
+    return hint;
   }
 
   /** The same for components that can share a column. */
@@ -101,57 +129,40 @@ final class Field {
     return element;
   }
 
-  List<Column> columns() {
-    Column main = column(column, scalar == null ? ColumnType.JSON : typeOf(scalar.type()));
-    return derived == null
-        ? List.of(main)
-        : List.of(main, column(derivedColumn, typeOf(derived.type())));
-  }
-
-  private static ColumnType typeOf(Scalar.Kind kind) {
-    return ColumnType.valueOf(kind.name());
-  }
-
-  private Column column(String called, ColumnType type) {
-    Column one = Column.of(called, type).orNull();
-    return isMulti() ? one.list() : one;
-  }
-
-  /** The column that keys and indexes use. */
-  String orderColumn() {
-    return derivedColumn.endsWith(Scalar.ORDER) ? derivedColumn : column;
-  }
-
-  /** What one value is in {@link #orderColumn()}. */
+  /** What one value is in a key or an index. */
   Object order(Object value) {
-    return derived != null && derived.suffix().equals(Scalar.ORDER)
-        ? derived.write().apply(value)
-        : requireNonNull(scalar).write().apply(value);
+    return requireNonNull(
+        Column.of(name, type()).rank(requireNonNull(scalar).write().apply(value), false));
   }
 
-  /** The column with the component's epoch milliseconds. */
-  String millisColumn() {
+  Field requireDate() {
     boolean dates = scalar != null && List.of("Instant", "long").contains(scalar.name());
     String fault =
         "a retention counts from an Instant or a long of epoch milliseconds, and '%s' is neither";
     Unfit.require(dates && !isMulti(), fault.formatted(name));
-    return derivedColumn;
+    return this;
   }
 
-  void write(@Nullable Object component, Map<String, @Nullable Object> row) {
+  /** The value of its column. */
+  @Nullable Object write(@Nullable Object component) {
+    Object stored = encode(component);
+    Unfit.require(
+        stored != null || column.nullable(), "it has a default, so it cannot be null or empty");
+    return stored;
+  }
+
+  private @Nullable Object encode(@Nullable Object component) {
     Object value = optional ? ValueShapes.OfOptional.unwrap(component) : component;
     if (value == null) {
-      row.put(column, null);
-      row.put(derivedColumn, null);
+      return null;
+    } else if (!Primitives.wrap(declared).isInstance(value)) {
+      throw new Unfit("expected a " + declared.getSimpleName());
     } else if (scalar == null) {
-      row.put(column, new Json(requireNonNull(shape).toJson(value)));
-    } else {
-      Object values = collection == null ? value : elements((Collection<?>) value);
-      row.put(column, convert(values, scalar.write()));
-      if (derived != null) {
-        row.put(derivedColumn, convert(values, derived.write()));
-      }
+      return new Json(requireNonNull(shape).toJson(value));
     }
+    return collection == null
+        ? scalar.write().apply(value)
+        : elements((Collection<?>) value).stream().map(scalar.write()).toList();
   }
 
   /** A set is sorted, so that equal sets are stored alike. */
@@ -165,12 +176,8 @@ final class Field {
     return list;
   }
 
-  private Object convert(Object value, UnaryOperator<Object> each) {
-    return isMulti() ? ((List<?>) value).stream().map(each).toList() : each.apply(value);
-  }
-
   @Nullable Object read(Row row) {
-    Object stored = row.get(column);
+    Object stored = column.orFallback(row.get(column.name()));
     if (stored == null) {
       Unfit.require(!declared.isPrimitive(), "a primitive has no stored value");
       return optional ? Optional.empty() : null;
@@ -190,8 +197,13 @@ final class Field {
     return optional ? Optional.of(value) : value;
   }
 
-  void describe(Facts facts) {
-    String path = optional ? name + "?" : name;
+  /** The name that the history knows it by, which a rename leaves alone. */
+  String storedName() {
+    return Versions.componentOf(column.name());
+  }
+
+  void describe(Shape.Facts facts) {
+    String path = optional ? storedName() + "?" : storedName();
     if (scalar == null) {
       requireNonNull(shape).describeOnce(path, facts, new IdentityHashMap<>());
     } else if (isMulti()) {

@@ -1,5 +1,6 @@
 package cosmoskv.entity;
 
+import cosmoskv.mapping.Unfit;
 import cosmoskv.schema.Index;
 import java.util.Collection;
 import java.util.List;
@@ -16,14 +17,20 @@ public final class Group<T, E, S> extends AccessPattern<T> {
   private final boolean byStamp;
   private final boolean inline;
 
-  private Group(String name, Selector eq, Selector sort, boolean byStamp, boolean inline) {
-    super(name, eq, sort);
+  private Group(
+      String name,
+      Selector eq,
+      Selector sort,
+      boolean byStamp,
+      boolean inline,
+      boolean ignoreCase) {
+    super(name, eq, sort, ignoreCase);
     this.byStamp = byStamp;
     this.inline = inline;
   }
 
   private static <T, E> Group<T, E, Void> unsorted(String name, Supplier<Selector> eq) {
-    return new Group<>(name, select(name, eq), Selector.NONE, false, false);
+    return new Group<>(name, select(name, eq), Selector.NONE, false, false, false);
   }
 
   /** A group for each value of a component. */
@@ -48,25 +55,45 @@ public final class Group<T, E, S> extends AccessPattern<T> {
     return unsorted(name, () -> Selector.NONE);
   }
 
-  /** This pattern, ranked by a component. */
+  /**
+   * This pattern, ranked by a component after any that it has. Conditions on several take {@link
+   * #sortedBy(Class)}.
+   */
   public <V> Group<T, E, V> sortedBy(Component<T, V> component) {
-    return new Group<>(
-        name(), eq, select(name(), () -> Selector.of(component, false)), false, inline);
+    return thenBy(() -> Selector.of(component, false));
   }
 
   /** This pattern, ranked by the components that {@code values} names, in its order. */
   public <V extends Record> Group<T, E, V> sortedBy(Class<V> values) {
-    return new Group<>(name(), eq, select(name(), () -> Selector.of(values)), false, inline);
+    return thenBy(() -> Selector.of(values));
   }
 
-  /** This pattern, ranked by {@link Stored#stamp()}: the order of last change. */
+  private <V> Group<T, E, V> thenBy(Supplier<Selector> more) {
+    Selector all =
+        select(
+            name(),
+            () -> {
+              Unfit.require(!byStamp, "the stamp must be the last that it sorts by");
+              return sort.then(more.get());
+            });
+    return new Group<>(name(), eq, all, false, inline, ignoreCase);
+  }
+
+  /**
+   * This pattern, ranked by {@link Stored#stamp()}, the order of last change, after any components.
+   */
   public Group<T, E, String> sortedByStamp() {
-    return new Group<>(name(), eq, Selector.NONE, true, inline);
+    return new Group<>(name(), eq, sort, true, inline, ignoreCase);
   }
 
   /** This pattern, kept in the entity's own item and not in a copy, which makes writes cheaper. */
   public Group<T, E, S> inlined() {
-    return new Group<>(name(), eq, sort, byStamp, true);
+    return new Group<>(name(), eq, sort, byStamp, true, ignoreCase);
+  }
+
+  /** This pattern, grouping and ranking its strings without regard to letter case. */
+  public Group<T, E, S> ignoringCase() {
+    return new Group<>(name(), eq, sort, byStamp, inline, true);
   }
 
   boolean isByStamp() {
@@ -75,7 +102,7 @@ public final class Group<T, E, S> extends AccessPattern<T> {
 
   @Override
   Index index(List<String> eqColumns, List<String> sortColumns, boolean softDeleting) {
-    return new Index(
-        name(), eqColumns, byStamp ? List.of(Index.STAMP) : sortColumns, false, inline, null);
+    var index = new Index(name(), eqColumns, sortColumns, false, inline, null, ignoreCase);
+    return byStamp ? index.sortedBy(Index.STAMP) : index;
   }
 }

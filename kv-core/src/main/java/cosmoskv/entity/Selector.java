@@ -8,6 +8,7 @@ import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,16 @@ record Selector(List<String> names, @Nullable RecordType keyRecord, boolean each
     var type = new RecordType(keyRecord);
     Unfit.require(!type.names().isEmpty(), keyRecord.getSimpleName() + " has no components");
     return new Selector(type.names(), type, false);
+  }
+
+  /** These components and then the other's. Callers cannot give values for such a chain. */
+  Selector then(Selector other) {
+    Unfit.require(
+        names.isEmpty() || (keyRecord == null && other.keyRecord == null),
+        "name all the sort components in one record, or each by itself");
+    return names.isEmpty()
+        ? other
+        : new Selector(Stream.concat(names.stream(), other.names.stream()).toList(), null, false);
   }
 
   private static Unfit notAReference() {

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A record of which each partition has exactly one, such as settings. Until it is written, reads
@@ -45,6 +46,35 @@ public final class Singleton<T> implements TableSource {
   public <N extends Record> Singleton<N> evolve(
       Class<N> type, Function<? super T, ? extends N> step) {
     return new Singleton<>(entity.evolve(type, step), step.apply(entity.codec.decode(initial)));
+  }
+
+  /** See {@link Entity#added}. */
+  public <V> Singleton<T> added(Component<T, V> component, @Nullable V defaultValue) {
+    return as(entity.added(component, defaultValue));
+  }
+
+  /** See {@link Entity#renamed}. */
+  public Singleton<T> renamed(String storedName, Component<T, ?> component) {
+    return as(entity.renamed(storedName, component));
+  }
+
+  /** See {@link Entity#renamedFrom}. */
+  public Singleton<T> renamedFrom(String storedName) {
+    return as(entity.renamedFrom(storedName));
+  }
+
+  /** See {@link Entity#removed}. */
+  public Singleton<T> removed(String storedName, Object standIn) {
+    return as(entity.removed(storedName, standIn));
+  }
+
+  /** See {@link Entity#atVersion}. */
+  public Singleton<T> atVersion(int version) {
+    return as(entity.atVersion(version));
+  }
+
+  private Singleton<T> as(Entity<T, Void> changed) {
+    return new Singleton<>(changed, entity.codec.decode(initial));
   }
 
   @Override

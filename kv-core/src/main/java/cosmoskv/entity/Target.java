@@ -1,5 +1,6 @@
 package cosmoskv.entity;
 
+import com.google.common.math.LongMath;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
@@ -61,6 +62,50 @@ record Target<T>(Codec<T> codec, boolean softDeleting, Key key) {
       tx.update(codec.entity(), key, update.changes());
     }
     return update.value();
+  }
+
+  /** Only a counter of an entity without tombstones is added to unread. */
+  EntityOp<Boolean> increment(Field field, long by) {
+    String column = field.column();
+    if (field.hint().counter() && !softDeleting) {
+      return new EntityOp<>(
+          "increment",
+          codec.entity(),
+          key,
+          false,
+          tx -> {
+            tx.increment(codec.entity(), key, column, by);
+            return true;
+          });
+    }
+    return op(
+        "increment",
+        (tx, row) -> {
+          StoredRow live = row.filter(Codec::isLive).orElseThrow(codec::notFound);
+          Row current = live.with(codec.upgrade(live));
+          long sum = LongMath.saturatedAdd(current.getLong(column), by);
+          if (sum - by != current.getLong(column)) {
+            throw codec.fault(Reason.COUNTER_OVERFLOW, "the sum exceeds 64 bits");
+          }
+          change(tx, live, old -> codec.decode(current.with(column, sum)));
+          return true;
+        });
+  }
+
+  /** An op on the live entity, which must still have a stamp. */
+  <R> EntityOp<R> stamped(String stamp, EntityOp<R> then) {
+    return op(
+        "check",
+        (tx, row) -> {
+          if (!row.filter(Codec::isLive)
+              .orElseThrow(codec::notFound)
+              .version()
+              .stamp()
+              .equals(stamp)) {
+            throw codec.fault(Reason.CONDITION_FAILED, "it has changed since that stamp");
+          }
+          return then.step.apply(tx);
+        });
   }
 
   EntityOp<Boolean> delete(boolean required) {

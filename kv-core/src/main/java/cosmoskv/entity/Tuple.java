@@ -5,6 +5,7 @@ import cosmoskv.mapping.RecordType;
 import cosmoskv.mapping.Unfit;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +21,7 @@ record Tuple(Selector selector, List<Integer> positions, List<Field> fields) {
   }
 
   List<String> columns() {
-    return fields.stream().map(Field::orderColumn).toList();
+    return fields.stream().map(Field::column).toList();
   }
 
   Tuple requireKey() {
@@ -35,11 +36,22 @@ record Tuple(Selector selector, List<Integer> positions, List<Field> fields) {
   /** The column values for what a caller gave: a bare value or a key record. */
   Key of(@Nullable Object given) {
     RecordType keyRecord = selector.keyRecord();
+    Unfit.require(
+        keyRecord != null || fields.size() <= 1,
+        "a condition on several components takes a record of them, so give that to sortedBy");
     Object[] values = new Object[fields.size()];
     for (int i = 0; i < values.length; i++) {
       values[i] = order(i, keyRecord == null || given == null ? given : keyRecord.get(given, i));
     }
     return Key.of(values);
+  }
+
+  /** The column values for the first components, each given by itself. */
+  Key leading(List<Object> given) {
+    Unfit.require(
+        given.size() <= fields.size(),
+        "there are only " + fields.size() + " components to begin with");
+    return Key.of(IntStream.range(0, given.size()).mapToObj(i -> order(i, given.get(i))).toArray());
   }
 
   /** The column values within an entity. */

@@ -4,6 +4,7 @@ import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Rows;
 import cosmoskv.StoredRow;
 import cosmoskv.schema.Index;
+import cosmoskv.spi.Range.Bound;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +18,11 @@ import java.util.function.Supplier;
  */
 public final class Unique<T, V> extends AccessPattern<T> {
   private Unique(String name, Supplier<Selector> values) {
-    super(name, select(name, values), Selector.NONE);
+    this(name, select(name, values), false);
+  }
+
+  private Unique(String name, Selector values, boolean ignoreCase) {
+    super(name, values, Selector.NONE, ignoreCase);
   }
 
   /** No two entities share this component's value. */
@@ -37,10 +42,21 @@ public final class Unique<T, V> extends AccessPattern<T> {
     return new Unique<>(name, () -> Selector.of(component, true));
   }
 
+  /** This pattern, in which strings that differ only in letter case are one value. */
+  public Unique<T, V> ignoringCase() {
+    return new Unique<>(name(), eq, true);
+  }
+
   @Override
   Index index(List<String> eqColumns, List<String> sortColumns, boolean softDeleting) {
     return new Index(
-        name(), eqColumns, sortColumns, true, false, softDeleting ? Codec.DELETED : null);
+        name(),
+        eqColumns,
+        sortColumns,
+        true,
+        false,
+        softDeleting ? Codec.DELETED : null,
+        ignoreCase);
   }
 
   Optional<StoredRow> find(Rows rows, V value) {

@@ -10,6 +10,8 @@ import cosmoskv.bulk.BulkWriter;
 import cosmoskv.catalog.Catalog;
 import cosmoskv.commit.Session;
 import cosmoskv.layer.Bulk;
+import cosmoskv.schema.Pending;
+import cosmoskv.schema.Versions;
 import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.Op;
 import cosmoskv.spi.TableLayout;
@@ -56,6 +58,12 @@ public final class Rewriter {
    */
   public static Op rewrite(TableLayout table, StoredRow row, Row changes) {
     Row set = Values.changes(table, row, changes);
+    if (row.with(set).get(Versions.WAS) != null) {
+      // The values that older releases replaced go with their columns.
+      Pending pending = Pending.of(row.with(set));
+      pending.retain(table.table());
+      set = set.with(Versions.WAS, pending.toJson(Versions.of(row.with(set))));
+    }
     var version = new Version(row.version().number() + 1, row.version().stamp());
     return new Op.Patch(table, row, set, new Op.Kept(version, table.expiryOf(row.with(set))));
   }
@@ -115,7 +123,7 @@ public final class Rewriter {
     private @Nullable Key holder(String name, Row row) {
       for (IndexLayout index : table.current()) {
         if (index.name().equals(name) && index.index().unique()) {
-          for (Key values : index.index().groupsOf(row)) {
+          for (Key values : table.groupsOf(index, row)) {
             Optional<StoredRow> other =
                 job.step(call -> session.adapter().lookup(call, table, index, values));
             if (other.isPresent() && !other.get().key().equals(key)) {

@@ -2,6 +2,7 @@ package cosmoskv.kv;
 
 import com.google.common.collect.Lists;
 import cosmoskv.StoredRow;
+import cosmoskv.schema.Column;
 import cosmoskv.schema.Index;
 import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.ItemKey;
@@ -55,7 +56,14 @@ final class Entries {
         .noneMatch(
             index ->
                 index.storage() == IndexLayout.Storage.COPIED
-                    || index.index().sort().contains(Index.STAMP));
+                    || index.index().sort().contains(Index.STAMP)
+                    || usesCounter(table, index));
+  }
+
+  /** An index that is kept for the previous version may be on what is now a counter. */
+  private static boolean usesCounter(TableLayout table, IndexLayout index) {
+    return index.index().columns().stream()
+        .anyMatch(name -> table.table().column(name).filter(Column::counter).isPresent());
   }
 
   private static List<String> positions(TableLayout table, IndexLayout index, StoredRow row) {
@@ -66,6 +74,6 @@ final class Entries {
         index.index().unique() ? Optional.of("") : table.positionOf(row, index).map(Keys::encode);
     return order.isEmpty()
         ? List.of()
-        : Lists.transform(index.index().groupsOf(row), group -> Keys.encode(group) + order.get());
+        : Lists.transform(table.groupsOf(index, row), group -> Keys.encode(group) + order.get());
   }
 }

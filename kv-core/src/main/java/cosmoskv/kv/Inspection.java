@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -82,7 +83,7 @@ record Inspection(
   }
 
   private static Flaw mended(Flaw flaw) {
-    boolean ofEntry = flaw.kind() != Kind.OUTDATED && flaw.kind() != Kind.DUPLICATE;
+    boolean ofEntry = Set.of(Kind.MISSING, Kind.STALE, Kind.ORPHANED).contains(flaw.kind());
     return new Flaw(flaw.kind(), flaw.index(), flaw.row(), ofEntry);
   }
 
@@ -144,7 +145,7 @@ record Inspection(
         } else if (!verdict.mend().isEmpty()) {
           verdict.mend().add(0, unchanged(item.key(), item));
         }
-        verdict.flaws().addAll(Auditor.outdated(table, row));
+        verdict.flaws().addAll(Auditor.flawsOf(table, row));
       }
       if (!verdict.flaws().isEmpty()) {
         suspects.add(verdict);

@@ -29,7 +29,9 @@ final class Keys {
   static String encode(Key key) {
     var out = new StringBuilder(USUAL_LENGTH);
     for (Object value : key.values()) {
-      if (value instanceof String text) {
+      if (value instanceof Key.Ranked ranked) {
+        append(out, ranked.order());
+      } else if (value instanceof String text) {
         append(out, text);
       } else if (value instanceof Long number) {
         out.append(HEX.toHexDigits(number ^ Long.MIN_VALUE));

@@ -13,6 +13,7 @@ import cosmoskv.Row;
 import cosmoskv.StoredRow;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.ColumnType;
+import cosmoskv.schema.Format1;
 import cosmoskv.spi.Item;
 import cosmoskv.spi.ItemKey;
 import cosmoskv.spi.TableLayout;
@@ -46,6 +47,13 @@ final class RowCodec {
         values.put(column.name(), value instanceof List<?> list ? encodeList(list) : scalar(value));
       }
     }
+    if (table.format1()) {
+      Format1.companions(table.table(), row)
+          .forEach(
+              (name, value) ->
+                  values.put(
+                      name, value instanceof List<?> list ? encodeList(list) : scalar(value)));
+    }
     ItemKey key = Keys.row(table, row.key());
     Map<Integer, String> slots = Entries.slots(table, row);
     return new Item(key, values, row.version(), row.revision(), row.expiresAt(), slots, null);
@@ -62,8 +70,8 @@ final class RowCodec {
         Object stored = item.row().get(column.name());
         pairs[next++] = column.name();
         pairs[next++] =
-            stored == null && column.nullable()
-                ? null
+            stored == null && (column.nullable() || column.fallback() != null)
+                ? column.orFallback(null)
                 : column.multi()
                     ? decodeList(column.type(), (String) requireNonNull(stored))
                     : typed(column.type(), requireNonNull(stored));
@@ -102,12 +110,12 @@ final class RowCodec {
 
   private static Object typed(ColumnType type, Object stored) {
     return switch (type) {
-      case STRING -> (String) stored;
       case BOOLEAN -> (Boolean) stored;
       case JSON -> new Json((String) stored);
       case INTEGER -> stored instanceof Long ? stored : Long.valueOf((String) stored);
       case NUMBER ->
           stored instanceof Long whole ? whole.doubleValue() : Double.parseDouble((String) stored);
+      default -> (String) stored;
     };
   }
 

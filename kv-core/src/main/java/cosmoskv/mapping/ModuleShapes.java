@@ -112,7 +112,7 @@ final class ModuleShapes {
     }
   }
 
-  private static boolean definesEquals(Class<?> type) {
+  static boolean definesEquals(Class<?> type) {
     try {
       return type.getMethod("equals", Object.class).getDeclaringClass() != Object.class;
     } catch (NoSuchMethodException e) {

@@ -32,6 +32,7 @@ final class RecordShapes {
 
     @Override
     public void write(JsonGenerator out, Object value) throws IOException {
+      type.requireStable(value);
       out.writeStartObject();
       for (int i = 0; i < components.size(); i++) {
         out.writeFieldName(type.names().get(i));

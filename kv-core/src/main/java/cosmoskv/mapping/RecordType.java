@@ -9,7 +9,12 @@ import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.lang.reflect.WildcardType;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the instances of one record class apart, and makes them. */
@@ -79,6 +84,40 @@ public final class RecordType {
     } catch (ReflectiveOperationException e) {
       throw new Unfit("the accessor " + names.get(position) + "() threw", e.getCause());
     }
+  }
+
+  /** Refuses a record whose constructor would change its components again when it is read. */
+  public void requireStable(Object record) {
+    @Nullable Object[] values = new Object[accessors.size()];
+    Arrays.setAll(values, position -> get(record, position));
+    Object again = make(values);
+    for (int i = 0; i < values.length; i++) {
+      Object value = values[i];
+      if (!Objects.deepEquals(value, get(again, i)) && isComparable(value)) {
+        throw new Unfit(
+            "the constructor of %s changes '%s' each time it runs, so it would not come back equal"
+                .formatted(raw.getSimpleName(), names.get(i)));
+      }
+    }
+  }
+
+  /**
+   * Whether an unequal copy of the value is another value. Arrays within it compare by identity.
+   */
+  private static boolean isComparable(@Nullable Object value) {
+    if (value instanceof Optional<?> optional) {
+      return isComparable(optional.orElse(null));
+    } else if ((value instanceof Map<?, ?> map ? map.values() : value)
+        instanceof Collection<?> all) {
+      return all.stream()
+          .allMatch(each -> isComparable(each) && (each == null || !each.getClass().isArray()));
+    } else if (value instanceof Record) {
+      return Arrays.stream(value.getClass().getRecordComponents())
+          .noneMatch(each -> each.getType().isArray());
+    }
+    return value == null
+        || value.getClass().isArray()
+        || ModuleShapes.definesEquals(value.getClass());
   }
 
   public Object make(@Nullable Object... components) {

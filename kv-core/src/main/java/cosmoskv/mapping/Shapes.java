@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds the shape of each type within one entity, or says why it has none. */
 public final class Shapes {
   private final @Nullable ModuleShapes modules;
+  private final Scalar.Texts texts;
   private final Map<Type, Shape> known = new HashMap<>();
 
   /** Copies the value at a parser's current token, with its numbers as they are spelt. */
@@ -25,13 +26,14 @@ public final class Shapes {
     String copy(JsonParser parser) throws IOException;
   }
 
-  public Shapes(List<Module> modules, Copier copier) {
+  public Shapes(List<Module> modules, Scalar.Texts texts, Copier copier) {
+    this.texts = texts;
     this.modules = modules.isEmpty() ? null : new ModuleShapes(modules, copier);
   }
 
   /** The scalar for a type that has a column to itself or keys a map; null if there is none. */
   public @Nullable Scalar scalar(Type type) {
-    return Scalar.of(RecordType.rawClass(type), this::isClaimed);
+    return Scalar.of(RecordType.rawClass(type), texts, this::isClaimed);
   }
 
   private boolean isClaimed(Class<?> type) {
@@ -40,7 +42,7 @@ public final class Shapes {
 
   public Shape of(Type type) {
     Class<?> raw = RecordType.rawClass(type);
-    Scalar scalar = Scalar.builtIn(raw);
+    Scalar scalar = Scalar.builtIn(raw, texts);
     Supplier<Collection<@Nullable Object>> collection = Containers.collection(raw);
     Supplier<Map<Object, @Nullable Object>> map = Containers.map(raw);
     Shape seen = known.get(type);
@@ -97,10 +99,16 @@ public final class Shapes {
 
   private void addVariants(Type sealed, RecordShapes.OfSealed shape) {
     for (Class<?> variant : RecordType.rawClass(sealed).getPermittedSubclasses()) {
-      Type type =
-          variant.getTypeParameters().length == 0
-              ? variant
-              : TypeToken.of(sealed).getSubtype(variant).getType();
+      Type type = variant;
+      try {
+        type =
+            variant.getTypeParameters().length == 0
+                ? type
+                : TypeToken.of(sealed).getSubtype(variant).getType();
+      } catch (IllegalArgumentException e) {
+        // No value of the declared type can be of this variant.
+        continue;
+      }
       if (variant.isSealed() && variant.isInterface()) {
         addVariants(type, shape);
       } else {

@@ -11,6 +11,7 @@ import cosmoskv.admin.MigrationPlan;
 import cosmoskv.admin.Progress.Stage;
 import cosmoskv.bulk.BulkWriter;
 import cosmoskv.catalog.Catalog;
+import cosmoskv.catalog.StoredSchema;
 import cosmoskv.job.Job;
 import cosmoskv.migration.Planner.Move;
 import cosmoskv.migration.Planner.Needs;
@@ -67,6 +68,13 @@ public final class DryRun {
           "Move the settings to format "
               + StorageLayout.FORMAT
               + ", which earlier releases of this library cannot open");
+      for (StoredSchema stored : catalog.schemas().values()) {
+        Migration.toMend(stored)
+            .forEach(
+                table ->
+                    steps.add(
+                        "Check table '" + table + "', and mend what format 1 left out of step"));
+      }
     }
     Duration waiting = Duration.ZERO;
     for (Move move : moves) {

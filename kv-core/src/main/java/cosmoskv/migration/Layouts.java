@@ -9,9 +9,11 @@ import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.IndexLayout.Storage;
 import cosmoskv.spi.TableLayout;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The changes that a migration makes to one table's layout. Each returns an equal layout if there
@@ -34,13 +36,27 @@ public final class Layouts {
     return new TableLayout(layout.table(), revision, indexes, layout.mayExpire());
   }
 
-  /** Whether this life of an index is the one that the definition asks for. */
-  static boolean declares(Table table, IndexLayout life) {
-    return table
-        .index(life.name())
-        .filter(index -> index.answersLike(life.index()))
-        .filter(index -> Storage.of(table, index) == life.storage())
-        .isPresent();
+  /**
+   * Whether this life of an index is one that the definition asks for. Of lives that are alike, one
+   * of the same name comes first.
+   */
+  static boolean declares(Table table, TableLayout layout, IndexLayout life) {
+    for (Index index : table.indexes()) {
+      Stream<IndexLayout> alike =
+          layout.current().stream().filter(each -> isLifeOf(table, index, each));
+      if (alike
+          .min(Comparator.comparing(each -> !each.name().equals(index.name())))
+          .filter(life::equals)
+          .isPresent()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Names do not count, so an index that is renamed keeps its entries. */
+  private static boolean isLifeOf(Table table, Index index, IndexLayout life) {
+    return index.answersLike(life.index()) && Storage.of(table, index) == life.storage();
   }
 
   /** The stored columns that a definition does not name. */
@@ -68,8 +84,7 @@ public final class Layouts {
     wanted.columns().stream()
         .filter(column -> layout.table().column(column.name()).isEmpty())
         .forEach(columns::add);
-    return new TableLayout(
-        withColumns(layout.table(), columns), revision, indexes, layout.mayExpire());
+    return new TableLayout(copy(layout.table(), columns, 1), revision, indexes, layout.mayExpire());
   }
 
   /** Finds room for an index beside those that are still written, and returns its slot or -1. */
@@ -96,26 +111,39 @@ public final class Layouts {
 
   /**
    * Puts a definition in force once its indexes are built. What it drops stays for the previous
-   * version's code, but for two kinds of index, which drain: a unique one, as it would refuse the
-   * new code's writes, and one that has moved, as its new life serves both.
+   * version's code, but for two kinds of index, which drain: a unique one that would refuse the new
+   * code's writes, and one that has moved, as its new life serves both.
    */
   static TableLayout adopt(TableLayout layout, Table wanted) {
     List<IndexLayout> indexes = new ArrayList<>();
     for (IndexLayout life : layout.indexes()) {
-      boolean moved = wanted.index(life.name()).filter(life.index()::answersLike).isPresent();
+      boolean moved = wanted.indexes().stream().anyMatch(life.index()::answersLike);
+      boolean harmless =
+          !life.index().unique()
+              || wanted.indexes().stream().anyMatch(index -> index.implies(life.index()));
       indexes.add(
           life.covers(layout.revision())
-              ? ready(life, declares(wanted, life) || !(moved || life.index().unique()))
+              ? ready(life, declares(wanted, layout, life) || (!moved && harmless))
               : life);
     }
     lacking(layout, wanted).forEach(index -> indexes.add(life(index, Storage.KEY, -1, 1, true)));
     List<Column> columns = new ArrayList<>(wanted.columns());
     for (Column kept : beyond(wanted, layout)) {
       // The new code gives it no value, and a counter cannot be null.
+      boolean nullable = kept.nullable() || kept.fallback() == null;
+      Object standIn = wanted.standInFor(layout.table(), kept);
       columns.add(
-          new Column(kept.name(), kept.type(), true, kept.multi(), false, kept.maxLength()));
+          new Column(
+              kept.name(),
+              kept.type(),
+              nullable,
+              kept.multi(),
+              false,
+              kept.maxLength(),
+              kept.constants(),
+              standIn));
     }
-    Table table = withColumns(wanted, columns);
+    Table table = copy(wanted, columns, layout.table().versions().oldest());
     return new TableLayout(
         table,
         layout.revision() + (table.equals(layout.table()) ? 0 : 1),
@@ -151,28 +179,36 @@ public final class Layouts {
 
   /** Drops the columns that a definition does not name. */
   static TableLayout narrow(TableLayout layout, Table declared) {
+    Table table = copy(declared, declared.columns(), layout.table().versions().oldest());
     return beyond(declared, layout).isEmpty()
         ? layout
-        : new TableLayout(declared, layout.revision() + 1, layout.indexes(), layout.mayExpire());
+        : new TableLayout(table, layout.revision() + 1, layout.indexes(), layout.mayExpire());
+  }
+
+  /**
+   * Gives up all but the last version of an entity: older code may no longer write, nor any row be
+   * older.
+   */
+  static TableLayout giveUpVersions(TableLayout layout) {
+    Table table = layout.table();
+    Table last = copy(table, table.columns(), table.versions().latest());
+    return new TableLayout(last, layout.revision() + 1, layout.indexes(), layout.mayExpire());
   }
 
   private static List<Index> lacking(TableLayout layout, Table wanted) {
     return wanted.indexes().stream()
-        .filter(
-            index ->
-                layout.current().stream()
-                    .noneMatch(life -> life.name().equals(index.name()) && declares(wanted, life)))
+        .filter(index -> layout.current().stream().noneMatch(life -> isLifeOf(wanted, index, life)))
         .toList();
   }
 
-  /** Copies every part of a table but its columns. */
-  private static Table withColumns(Table table, List<Column> columns) {
+  /** What writers need of a table, with other columns and its history from one version on. */
+  private static Table copy(Table table, List<Column> columns, int oldest) {
     Table.Builder copy =
         Table.builder(table.name())
             .columns(columns.toArray(Column[]::new))
             .key(table.key().toArray(String[]::new))
             .indexes(table.indexes().toArray(Index[]::new))
-            .history(table.history());
+            .history(table.history().stream().filter(fact -> fact.version() >= oldest).toList());
     table.retention().ifPresent(kept -> copy.retention(kept.column(), kept.duration()));
     return copy.build();
   }

@@ -7,11 +7,14 @@ import cosmoskv.DatabaseException.Reason;
 import cosmoskv.admin.MigrationOptions;
 import cosmoskv.catalog.Catalog;
 import cosmoskv.catalog.StoredSchema;
+import cosmoskv.check.Check;
 import cosmoskv.commit.Engine;
 import cosmoskv.job.Job;
 import cosmoskv.migration.Planner.Move;
 import cosmoskv.migration.Planner.Needs;
+import cosmoskv.schema.Format1;
 import cosmoskv.schema.Schema;
+import cosmoskv.spi.TableLayout;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -43,10 +46,40 @@ public final class Migration {
     while (migration.catalog.engine() == null
         ? schemas.isEmpty()
         : migration.catalog.isOutdated()) {
-      job.store(migration.catalog.upgrade());
+      List<StoredSchema> next = migration.catalog.nextOutdated().stream().toList();
+      next.forEach(migration::mend);
+      job.store(migration.catalog.store(next));
       migration.catalog = start(job, schemas);
     }
     schemas.forEach(schema -> migration.reach(schema, options));
+  }
+
+  /**
+   * The tables of format 1 in which a row may be indexed or dated by another value than it holds.
+   */
+  static List<String> toMend(StoredSchema stored) {
+    return stored.tables().stream()
+        .filter(table -> table.format1() && Format1.mayBeOutOfStep(table.table()))
+        .map(TableLayout::name)
+        .toList();
+  }
+
+  /**
+   * Runs once the library that wrote format 1 is shut out. What cannot be mended is left for a
+   * check to report.
+   */
+  private void mend(StoredSchema stored) {
+    List<String> tables = toMend(stored);
+    if (!tables.isEmpty()) {
+      job.waitOutLeases();
+      new Check(
+              job,
+              "mend." + stored.schema().id(),
+              true,
+              table -> tables.contains(table.name()),
+              List.of())
+          .run();
+    }
   }
 
   private void reach(Schema wanted, MigrationOptions options) {

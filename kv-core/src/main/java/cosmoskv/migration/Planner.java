@@ -1,11 +1,14 @@
 package cosmoskv.migration;
 
+import com.google.common.collect.Maps;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.admin.MigrationOptions;
 import cosmoskv.catalog.Catalog;
+import cosmoskv.catalog.SettingsJson;
 import cosmoskv.catalog.StoredSchema;
 import cosmoskv.catalog.StoredSchema.Work;
+import cosmoskv.schema.Column;
 import cosmoskv.schema.Definition;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Schema;
@@ -13,6 +16,7 @@ import cosmoskv.schema.SchemaChange;
 import cosmoskv.schema.SchemaChange.Kind;
 import cosmoskv.schema.SchemaDiff;
 import cosmoskv.schema.Table;
+import cosmoskv.schema.Versions;
 import cosmoskv.spi.TableLayout;
 import cosmoskv.values.RowErrors;
 import java.util.ArrayList;
@@ -20,7 +24,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,9 +54,7 @@ public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOpt
    */
   record Move(@Nullable StoredSchema before, Needs needs, StoredSchema after, List<String> steps) {}
 
-  private static final Set<Kind> END_AN_INDEX =
-      Set.of(Kind.INDEX_DROPPED, Kind.INDEX_REDEFINED, Kind.KEY_INDEX_ADDED);
-  private static final String NEEDS_STEPS =
+  static final String NEEDS_STEPS =
       " needs the entity's upgrade steps, so migrate from the application's code, not from a file";
 
   /** The next move towards {@code wanted}, or null if there is nothing to do. */
@@ -64,7 +65,11 @@ public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOpt
 
   /** Every move to the end. It throws if one would be refused. */
   static List<Move> rehearse(Catalog catalog, List<Schema> schemas, MigrationOptions options) {
-    Map<String, StoredSchema> all = new TreeMap<>(catalog.schemas());
+    // As they will be once they are in the present format.
+    Map<String, StoredSchema> all =
+        new TreeMap<>(
+            Maps.transformValues(
+                catalog.schemas(), each -> SettingsJson.read(SettingsJson.write(each))));
     List<Move> moves = new ArrayList<>();
     for (Schema schema : schemas) {
       for (Move move; (move = next(all, schema, options)) != null; ) {
@@ -120,6 +125,7 @@ public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOpt
     if (objection.isPresent()) {
       throw refusal("the stored schema " + objection.get());
     } else if (wanted.version() < stored.schema().version()) {
+      requireIndexes(stored);
       return null;
     }
     requireLayers(stored.work().behind());
@@ -128,7 +134,7 @@ public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOpt
             .filter(each -> !stored.schema().definitions().contains(each))
             .toList());
     List<SchemaChange> changes = SchemaDiff.between(stored.schema(), wanted).changes();
-    requireAllowed(changes);
+    requireAllowed(stored, changes);
     Schema target = stored.work().target();
     if (target == null) {
       return settled(stored, newer, changes);
@@ -160,6 +166,21 @@ public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOpt
       gone.removeAll(Transitions.kept(narrowed));
       return move(stored, Needs.NOTHING, narrowed, each("remove for good ", gone));
     }
+    StoredSchema upgraded =
+        release ? Transitions.giveUpVersions(stored, table -> upgrades(table, changes)) : stored;
+    if (!upgraded.equals(stored)) {
+      Stream<TableLayout> tables =
+          upgraded.tables().stream().filter(table -> !stored.tables().contains(table));
+      String step =
+          "upgrade the rows of table '%s' to version %s of its entity, and refuse code that has an earlier one";
+      return move(
+          stored,
+          Needs.NOTHING,
+          upgraded,
+          tables
+              .map(table -> step.formatted(table.name(), table.table().versions().latest()))
+              .toList());
+    }
     Work work = stored.work();
     // Dropped data must be gone before its name can be used again. Other work joins the next sweep.
     if (newer && !work.scrub() && work.erase().isEmpty() && work.behind().isEmpty()) {
@@ -173,7 +194,7 @@ public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOpt
         .forEach(
             (table, floor) -> {
               // Unless a column was dropped, only a change of retention makes every row due.
-              if (floor > 0 && !work.scrub() && lacksSteps(table)) {
+              if (floor > 0 && !work.scrub() && lacksSteps(stored, table)) {
                 throw refusal("to finish the retention of table '" + table + "'" + NEEDS_STEPS);
               }
             });
@@ -182,24 +203,56 @@ public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOpt
         : move(stored, Needs.SWEEP, Transitions.swept(stored), List.of());
   }
 
+  /**
+   * Whether to give up an entity's earlier versions now. That rewrites every row, so it waits for a
+   * reason: finishing, components that only those versions have, or an index or retention that
+   * their writers might miss.
+   */
+  private boolean upgrades(Table table, List<SchemaChange> changes) {
+    Versions versions = table.versions();
+    boolean leftovers =
+        table.columns().stream()
+            .map(Column::name)
+            .anyMatch(
+                name ->
+                    versions.has(name) && !versions.columnsOf(versions.latest()).contains(name));
+    if (wanted.table(table.name()).flatMap(Table::upgrade).isEmpty()) {
+      if (options.finish() && leftovers && wanted.table(table.name()).isPresent()) {
+        throw refusal(
+            "to erase what earlier versions left in table '" + table.name() + "'" + NEEDS_STEPS);
+      }
+      return false;
+    }
+    return options.finish()
+        || leftovers
+        || changes.stream()
+            .anyMatch(change -> change.table().equals(table.name()) && rewrites(change));
+  }
+
+  private static boolean rewrites(SchemaChange change) {
+    return change.impact() == SchemaChange.Impact.NEEDS_BACKFILL
+        || change.kind() == Kind.RETENTION_SHORTENED;
+  }
+
+  /** An older version can open without one of its indexes, but it is not ready to run. */
+  private void requireIndexes(StoredSchema stored) {
+    for (Table table : wanted.tables()) {
+      for (Index index : table.indexes()) {
+        if (stored.table(table.name()).flatMap(layout -> layout.serving(index)).isEmpty()) {
+          String fault = "the stored version %s no longer has its index '%s' of table '%s'";
+          throw refusal(fault.formatted(stored.schema().version(), index.name(), table.name()));
+        }
+      }
+    }
+  }
+
   private Move adopt(
       StoredSchema stored, Needs needs, StoredSchema ready, List<SchemaChange> changes) {
     StoredSchema after = Transitions.adopt(ready, wanted, this::create);
     int previous = stored.schema().version();
     List<String> steps = new ArrayList<>();
     steps.add("put version " + wanted.version() + " in force, in place of " + previous);
-    for (SchemaChange change : changes) {
-      Optional<Table> table = stored.schema().table(change.table());
-      boolean unique =
-          END_AN_INDEX.contains(change.kind())
-              && table
-                  .flatMap(old -> old.index(change.part() + ""))
-                  .filter(Index::unique)
-                  .isPresent();
-      String gone =
-          "%s: the old one goes at once, as it would refuse the new code's writes, so code of version %s can no longer read by it";
-      steps.add(unique ? gone.formatted(change, previous) : change.toString());
-    }
+    changes.forEach(change -> steps.add(change.toString()));
     if (!options.finish()) {
       String keep =
           "keep %s for code of version %s, until the next version or a finishing migration";
@@ -220,20 +273,37 @@ public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOpt
     }
   }
 
-  private void requireAllowed(List<SchemaChange> changes) {
+  private void requireAllowed(StoredSchema stored, List<SchemaChange> changes) {
     List<String> faults = new ArrayList<>();
     for (SchemaChange change : changes) {
       String loss = change.loss();
       if (loss != null && !options.losses().contains(loss)) {
-        faults.add("to " + change + " loses data, so the loss must be allowed by name: " + loss);
+        String price =
+            change.kind() == Kind.UNIQUE_DROPPED
+                ? " fails the previous release, so it"
+                : " loses data, so the loss";
+        faults.add("to " + change + price + " must be allowed by name: " + loss);
+      } else if (change.kind() == Kind.HISTORY_TRIMMED
+          && oldestIn(stored, change.table())
+              < wanted.table(change.table()).orElseThrow().versions().oldest()) {
+        faults.add(
+            "to "
+                + change
+                + " takes a finishing migration first, from code that still has their steps");
       } else if (change.kind() == Kind.TOO_EARLY) {
         String fault =
             " takes two deploys, first the entity's version and then what uses it, as the running release cannot derive a component that it does not know";
         faults.add("to " + change + fault);
-      } else if (needsAbsentCode(change)) {
+      } else if ((rewrites(change) || change.kind() == Kind.HISTORY_ADDED)
+          && lacksSteps(stored, change.table())) {
         faults.add("to " + change + NEEDS_STEPS);
       } else if (loss == null && change.impact() == SchemaChange.Impact.BREAKING) {
-        faults.add("no migration can " + change + ", as the stored rows would not suit it");
+        faults.add(
+            "no migration can "
+                + change.description()
+                + (change.notice() == null
+                    ? ", as the stored rows would not suit it"
+                    : ": " + change.notice()));
       }
     }
     if (!faults.isEmpty()) {
@@ -241,18 +311,17 @@ public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOpt
     }
   }
 
-  private boolean needsAbsentCode(SchemaChange change) {
-    return (change.impact() == SchemaChange.Impact.NEEDS_BACKFILL
-            || change.kind() == Kind.RETENTION_SHORTENED
-            || change.kind() == Kind.HISTORY_ADDED)
-        && lacksSteps(change.table());
-  }
-
-  private boolean lacksSteps(String name) {
+  private boolean lacksSteps(StoredSchema stored, String name) {
     return wanted
         .table(name)
-        .filter(table -> table.hasEvolved() && table.upgrade().isEmpty())
+        .filter(
+            table ->
+                table.upgrade().isEmpty() && table.versions().latest() > oldestIn(stored, name))
         .isPresent();
+  }
+
+  private static int oldestIn(StoredSchema stored, String table) {
+    return stored.table(table).map(layout -> layout.table().versions().oldest()).orElse(1);
   }
 
   private DatabaseException refusal(String fault) {

@@ -16,11 +16,11 @@ import cosmoskv.job.Rewriter;
 import cosmoskv.job.Rewriter.Rejection;
 import cosmoskv.schema.Definition;
 import cosmoskv.schema.DefinitionKind;
-import cosmoskv.schema.Retention;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.SchemaJson;
 import cosmoskv.schema.Table;
 import cosmoskv.schema.Upgrade;
+import cosmoskv.schema.Versions;
 import cosmoskv.spi.Auditor;
 import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.Op;
@@ -30,7 +30,6 @@ import cosmoskv.values.RowJson;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,25 +74,19 @@ final class Sweep {
     for (TableLayout table : stored.tables()) {
       Integer floor = stored.work().rewrite().get(table.name());
       if (floor != null) {
-        UnaryOperator<Row> upgrade = upgrade(stored, wanted, table.name());
+
         Rewriter.Rule rule =
             (key, row) ->
-                row == null ? Optional.empty() : rewrite(table, floor, row, upgrade.apply(row));
+                row == null
+                    ? Optional.empty()
+                    : rewrite(table, floor, row, upgrade(stored, wanted, table, row));
         tasks.add(new Task(Stage.REWRITING, table, rule));
       }
     }
     return tasks;
   }
 
-  /**
-   * A row is upgraded only if an index or the retention needs it, since older code may be running.
-   */
-  private static Optional<Op> rewrite(TableLayout table, int floor, StoredRow row, Row upgrade) {
-    String dated = table.table().retention().map(Retention::column).orElse(null);
-    boolean needed =
-        table.current().stream().anyMatch(life -> !life.ready())
-            || (dated != null && upgrade.get(dated) != null && row.get(dated) == null);
-    Row changes = needed ? upgrade : Row.of();
+  private static Optional<Op> rewrite(TableLayout table, int floor, StoredRow row, Row changes) {
     return row.revision() < floor || hasOtherIndexes(table, row) || !changes.asMap().isEmpty()
         ? Optional.of(Rewriter.rewrite(table, row, changes))
         : Optional.empty();
@@ -104,14 +97,23 @@ final class Sweep {
         .anyMatch(life -> life.covers(row.revision()) != life.covers(table.revision()));
   }
 
-  /** Gives the columns that the caller's code would set in an old row. */
-  private static UnaryOperator<Row> upgrade(StoredSchema stored, Schema wanted, String table) {
-    Table inForce = stored.schema().table(table).orElse(null);
-    boolean ours = stored.work().target() != null || wanted.equals(stored.schema());
-    Upgrade steps = wanted.table(table).flatMap(Table::upgrade).orElse(null);
-    return ours && steps != null && inForce != null
-        ? row -> steps.changes(row, inForce)
-        : row -> Row.of();
+  /** A row is upgraded only if its version is given up, or an index or the retention needs it. */
+  private static Row upgrade(StoredSchema stored, Schema wanted, TableLayout layout, Row row) {
+    Table table = layout.table();
+    Table inForce = stored.schema().table(table.name()).orElse(null);
+    Upgrade steps = wanted.table(table.name()).flatMap(Table::upgrade).orElse(null);
+    boolean givenUp = Versions.levelOf(row) < table.versions().oldest();
+    if (inForce == null || (steps == null && !givenUp)) {
+      return Row.of();
+    } else if (steps == null) {
+      throw new DatabaseException(Reason.INVALID_VALUE, "to upgrade it" + Planner.NEEDS_STEPS);
+    } else if (stored.work().target() != null) {
+      steps.rehearse(row, inForce);
+    }
+    boolean undated = table.retention().filter(kept -> row.get(kept.column()) == null).isPresent();
+    boolean needed =
+        givenUp || undated || layout.current().stream().anyMatch(life -> !life.ready());
+    return needed ? steps.changes(row, inForce) : Row.of();
   }
 
   /** Runs to the end and returns null, or returns why some rows cannot be brought to the layout. */

@@ -51,7 +51,7 @@ public final class Transitions {
         && stored
             .schema()
             .table(wanted.name())
-            .flatMap(inForce -> wanted.upgrade().filter(steps -> steps.isAheadOf(inForce)))
+            .filter(inForce -> wanted.versions().latest() > inForce.versions().latest())
             .isPresent();
   }
 
@@ -107,8 +107,11 @@ public final class Transitions {
         name ->
             index.eq().contains(name) || index.sort().contains(name) || name.equals(index.unless());
     boolean wantedBack =
-        wanted.table(layout.name()).filter(next -> Layouts.declares(next, life)).isPresent();
-    return Layouts.declares(declared, life)
+        wanted
+            .table(layout.name())
+            .filter(next -> Layouts.declares(next, layout, life))
+            .isPresent();
+    return Layouts.declares(declared, layout, life)
         || (wantedBack
             && Layouts.beyond(declared, layout).stream().map(Column::name).noneMatch(used));
   }
@@ -140,6 +143,21 @@ public final class Transitions {
     return new StoredSchema(next.schema(), tables, List.of(), next.generation(), work, graves);
   }
 
+  /** Gives up the earlier versions of the chosen entities, whose rows must then be upgraded. */
+  static StoredSchema giveUpVersions(StoredSchema stored, Predicate<Table> chosen) {
+    return eachTable(
+        stored,
+        stored.schema(),
+        (layout, declared) ->
+            hasOldVersions(layout) && chosen.test(declared)
+                ? Layouts.giveUpVersions(layout)
+                : layout);
+  }
+
+  private static boolean hasOldVersions(TableLayout layout) {
+    return layout.table().versions().oldest() < layout.table().versions().latest();
+  }
+
   /** The schema once a sweep has done all its work. */
   static StoredSchema swept(StoredSchema stored) {
     return stored.with(stored.tables(), Work.NONE);
@@ -160,7 +178,7 @@ public final class Transitions {
             .forEach(column -> kept.add("column '" + column.name() + "' of " + table));
       }
       layout.current().stream()
-          .filter(life -> life.ready() && !Layouts.declares(declared, life))
+          .filter(life -> life.ready() && !Layouts.declares(declared, layout, life))
           .forEach(life -> kept.add("index '" + life.name() + "' of " + table));
     }
     stored.kept().forEach(definition -> kept.add("the earlier definition of " + definition));
@@ -200,7 +218,9 @@ public final class Transitions {
       Optional<Table> definition = definitions.table(before.name());
       TableLayout after = definition.isPresent() ? change.apply(before, definition.get()) : before;
       tables.add(after);
-      boolean narrowed = !Layouts.beyond(after.table(), before).isEmpty();
+      boolean narrowed =
+          !Layouts.beyond(after.table(), before).isEmpty()
+              || after.table().versions().oldest() > before.table().versions().oldest();
       scrub |= narrowed;
       if (narrowed || !after.table().retention().equals(before.table().retention())) {
         rewrite.put(after.name(), after.revision());

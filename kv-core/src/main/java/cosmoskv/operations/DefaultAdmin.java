@@ -83,12 +83,12 @@ public final class DefaultAdmin extends Admin {
 
   @Override
   public CheckReport check() {
-    return new Check(job("check"), false).run();
+    return new Check(job("check"), "check", false, table -> true, List.of()).run();
   }
 
   @Override
-  public CheckReport repair() {
-    return new Check(job("repair"), true).run();
+  public CheckReport repair(Schema... schemas) {
+    return new Check(job("repair"), "repair", true, table -> true, List.of(schemas)).run();
   }
 
   @Override

@@ -20,14 +20,11 @@ public record Fact(int version, String path, String type, List<String> names, bo
     names = names.stream().sorted().toList();
   }
 
-  boolean hasPlaceOf(Fact other) {
-    return version == other.version && path.equals(other.path);
-  }
-
-  /** Whether the other is this fact, or has only more constants or admits null as well. */
+  /**
+   * Whether another at this place is this fact, or has only more constants or admits null as well.
+   */
   boolean isKeptBy(Fact other) {
-    return hasPlaceOf(other)
-        && type.equals(other.type)
+    return type.equals(other.type)
         && (other.nullable || !nullable)
         && (type.equals("enum") ? other.names.containsAll(names) : names.equals(other.names));
   }

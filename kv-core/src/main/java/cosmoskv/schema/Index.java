@@ -1,11 +1,8 @@
 package cosmoskv.schema;
 
-import cosmoskv.Key;
-import cosmoskv.Row;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param unique whether no two rows may share their {@code eq} values
  * @param inline whether the entry lives in the row's own item rather than in a copy of it
  * @param unless a boolean column that leaves a row out while it is true, or null
+ * @param ignoreCase whether its strings are equal and ranked without regard to letter case
  */
 public record Index(
     String name,
@@ -26,7 +24,8 @@ public record Index(
     List<String> sort,
     boolean unique,
     boolean inline,
-    @Nullable String unless) {
+    @Nullable String unless,
+    boolean ignoreCase) {
   /** The name under which an index sorts by {@link cosmoskv.Version#stamp()}. */
   public static final String STAMP = "_u";
 
@@ -34,6 +33,17 @@ public record Index(
   public Index {
     eq = List.copyOf(eq);
     sort = List.copyOf(sort);
+  }
+
+  /** An index that heeds letter case. */
+  public Index(
+      String name,
+      List<String> eq,
+      List<String> sort,
+      boolean unique,
+      boolean inline,
+      @Nullable String unless) {
+    this(name, eq, sort, unique, inline, unless, false);
   }
 
   /** A plain index. */
@@ -46,55 +56,49 @@ public record Index(
     return new Index(name, List.of(eq), List.of(), true, false, null);
   }
 
-  /** This index, ranked by these columns. */
+  /** This index, ranked by these columns after any that it has. */
   public Index sortedBy(String... columns) {
-    return new Index(name, eq, List.of(columns), unique, inline, unless);
+    List<String> all = Stream.concat(sort.stream(), Stream.of(columns)).toList();
+    return new Index(name, eq, all, unique, inline, unless, ignoreCase);
+  }
+
+  /** This index, blind to letter case. Rows keep their text as it was written. */
+  public Index ignoringCase() {
+    return new Index(name, eq, sort, unique, inline, unless, true);
   }
 
   /** This index, inline. */
   public Index inlined() {
-    return new Index(name, eq, sort, unique, true, unless);
+    return new Index(name, eq, sort, unique, true, unless, ignoreCase);
   }
 
   /** This index, without the rows in which {@code booleanColumn} is true. */
   public Index skipping(String booleanColumn) {
-    return new Index(name, eq, sort, unique, inline, booleanColumn);
+    return new Index(name, eq, sort, unique, inline, booleanColumn, ignoreCase);
   }
 
-  /** Whether both give the same answers under the same name, however they are stored. */
+  /** Whether both give the same answers whatever their names and storage. */
   public boolean answersLike(Index other) {
-    return name.equals(other.name)
-        && eq.equals(other.eq)
+    return eq.equals(other.eq)
         && sort.equals(other.sort)
         && unique == other.unique
+        && ignoreCase == other.ignoreCase
         && Objects.equals(unless, other.unless);
   }
 
-  /**
-   * The {@code eq} values that the row stands under: none, one, or one for each value of a list.
-   */
-  public List<Key> groupsOf(Row row) {
-    if (unless != null && Boolean.TRUE.equals(row.get(unless))) {
-      return List.of();
-    }
-    Object[] values = new Object[eq.size()];
-    int listAt = -1;
-    for (int i = 0; i < values.length; i++) {
-      Object value = row.get(eq.get(i));
-      if (value == null) {
-        return List.of();
-      }
-      values[i] = value;
-      listAt = value instanceof List ? i : listAt;
-    }
-    if (listAt < 0) {
-      return List.of(Key.of(values));
-    }
-    Set<Key> groups = new LinkedHashSet<>();
-    for (Object element : (List<?>) values[listAt]) {
-      values[listAt] = element;
-      groups.add(Key.of(values));
-    }
-    return List.copyOf(groups);
+  /** Whether this refuses every row that the other does, so that keeping the other does no harm. */
+  public boolean implies(Index other) {
+    return !other.unique
+        || (unique
+            && other.eq.containsAll(eq)
+            && (ignoreCase || !other.ignoreCase)
+            && (unless == null || unless.equals(other.unless)));
+  }
+
+  /** The {@code eq} and {@code sort} columns, without the stamp. */
+  public List<String> columns() {
+    return Stream.concat(eq.stream(), sort.stream())
+        .filter(column -> !column.equals(STAMP))
+        .toList();
   }
 }

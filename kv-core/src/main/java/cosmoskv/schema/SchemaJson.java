@@ -6,8 +6,10 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Json;
@@ -16,7 +18,7 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.TreeMap;
 
 /** The JSON form of schemas, in schema files and in the settings rows. Not API. */
 public final class SchemaJson {
@@ -68,14 +70,9 @@ public final class SchemaJson {
     List<Definition> definitions =
         new ArrayList<>(fields.list("definitions").stream().map(SchemaJson::definition).toList());
     for (Table table : fields.list("tables").stream().map(SchemaJson::table).toList()) {
-      definitionIn(id, table).ifPresentOrElse(definitions::add, () -> tables.add(table));
+      Format1.definition(id, table).ifPresentOrElse(definitions::add, () -> tables.add(table));
     }
     return new Schema(id, (int) fields.whole("version", 1, Integer.MAX_VALUE), tables, definitions);
-  }
-
-  /** The definition that format 1 kept as this table, if it is one. */
-  public static Optional<Definition> definitionIn(String schemaId, Table table) {
-    return Format1.definition(schemaId, table);
   }
 
   /** The definition in a JSON object. */
@@ -97,10 +94,29 @@ public final class SchemaJson {
   public static Table table(JsonNode node) {
     var fields =
         new Fields(
-            node, "Table", "name", "columns", "key", "indexes", "retention", "history", "notes");
+            node,
+            "Table",
+            "name",
+            "columns",
+            "key",
+            "indexes",
+            "retention",
+            "history",
+            "notes",
+            "label",
+            "standIns");
     Table.Builder table =
         Table.builder(fields.text("name")).key(fields.texts("key").toArray(String[]::new));
-    fields.list("columns").forEach(column -> table.columns(column(column, fields.place())));
+    for (JsonNode column : fields.list("columns")) {
+      table.columns(column(column, fields.place()));
+      if (column.hasNonNull("label")) {
+        table.label(column.path("name").asText(), column.path("label").asText());
+      }
+    }
+    table.label(fields.text(fields.has("label") ? "label" : "name"));
+    node.path("standIns")
+        .properties()
+        .forEach(each -> table.standIn(each.getKey(), each.getValue()));
     fields.list("indexes").forEach(index -> table.indexes(index(index, fields.place())));
     if (fields.has("retention")) {
       var retention =
@@ -110,13 +126,24 @@ public final class SchemaJson {
     }
     List<Fact> history = new ArrayList<>(Format1.history(fields.texts("notes")));
     fields.list("history").forEach(fact -> history.add(fact(fact, fields.place())));
-    return table.history(history).build();
+    Table read = table.history(history).build();
+    return fields.has("notes") && !history.isEmpty() ? Format1.typed(read, history) : read;
   }
 
   private static Column column(JsonNode node, String place) {
     var fields =
         new Fields(
-            node, place + ", column", "name", "type", "nullable", "multi", "counter", "maxLength");
+            node,
+            place + ", column",
+            "name",
+            "type",
+            "nullable",
+            "multi",
+            "counter",
+            "maxLength",
+            "constants",
+            "default",
+            "label");
     String type = fields.text("type");
     ColumnType known =
         Maps.uniqueIndex(List.of(ColumnType.values()), ColumnType::toString).get(type);
@@ -126,26 +153,63 @@ public final class SchemaJson {
     int maxLength =
         fields.has("maxLength") ? (int) fields.whole("maxLength", 1, Integer.MAX_VALUE) : 0;
     boolean nullable = fields.flag("nullable");
-    return new Column(
-        fields.text("name"),
-        known,
-        nullable,
-        fields.flag("multi"),
-        fields.flag("counter"),
-        maxLength);
+    var column =
+        new Column(
+            fields.text("name"),
+            known,
+            nullable,
+            fields.flag("multi"),
+            fields.flag("counter"),
+            maxLength,
+            fields.texts("constants"),
+            null);
+    return fields.has("default")
+        ? column.withDefault(literal(column, fields.any("default")))
+        : column;
+  }
+
+  /** A hand-written value, for its column to check. */
+  static Object literal(Column column, JsonNode node) {
+    if (column.multi() && node.isArray()) {
+      return Streams.stream(node)
+          .map(element -> literal(Column.of(column.name(), column.type()), element))
+          .toList();
+    } else if (column.type() == ColumnType.JSON) {
+      return new Json(node.isTextual() ? node.asText() : node.toString());
+    } else if (node.isNumber()) {
+      if (node.isDouble() && column.type() != ColumnType.NUMBER) {
+        String fault =
+            "Column '%s': write a default with a fraction as a string, which keeps its digits";
+        throw new DatabaseException(Reason.INVALID_SCHEMA, fault.formatted(column.name()));
+      }
+      return node.numberValue();
+    }
+    return node.isBoolean()
+        ? (Object) node.booleanValue()
+        : node.isTextual() ? node.asText() : node;
   }
 
   /** The index in a JSON object; {@code place} starts its error messages. */
   public static Index index(JsonNode node, String place) {
     var fields =
-        new Fields(node, place + ", index", "name", "eq", "sort", "unique", "inline", "unless");
+        new Fields(
+            node,
+            place + ", index",
+            "name",
+            "eq",
+            "sort",
+            "unique",
+            "inline",
+            "unless",
+            "ignoreCase");
     return new Index(
         fields.text("name"),
         fields.texts("eq"),
         fields.texts("sort"),
         fields.flag("unique"),
         fields.flag("inline"),
-        fields.has("unless") ? fields.text("unless") : null);
+        fields.has("unless") ? fields.text("unless") : null,
+        fields.flag("ignoreCase"));
   }
 
   /** A schema as a JSON object. */
@@ -165,7 +229,16 @@ public final class SchemaJson {
   /** A table as a JSON object. */
   public static ObjectNode write(Table table) {
     ObjectNode node = object().put("name", table.name());
-    node.putArray("columns").addAll(table.columns().stream().map(SchemaJson::write).toList());
+    if (!table.label().equals(table.name())) {
+      node.put("label", table.label());
+    }
+    ArrayNode columns = node.putArray("columns");
+    for (Column column : table.columns()) {
+      String label = table.labelOf(column.name());
+      columns.add(label.equals(column.name()) ? write(column) : write(column).put("label", label));
+    }
+    new TreeMap<>(table.standIns())
+        .forEach((column, value) -> node.withObjectProperty("standIns").set(column, value));
     table.key().forEach(node.putArray("key")::add);
     node.putArray("indexes").addAll(table.indexes().stream().map(SchemaJson::write).toList());
     Retention kept = table.retention().orElse(null);
@@ -190,6 +263,7 @@ public final class SchemaJson {
     index.sort().forEach(node.putArray("sort")::add);
     flag(node, "unique", index.unique());
     flag(node, "inline", index.inline());
+    flag(node, "ignoreCase", index.ignoreCase());
     return index.unless() == null ? node : node.put("unless", index.unless());
   }
 
@@ -198,6 +272,10 @@ public final class SchemaJson {
     flag(node, "nullable", column.nullable());
     flag(node, "multi", column.multi());
     flag(node, "counter", column.counter());
+    column.constants().forEach(constant -> node.withArrayProperty("constants").add(constant));
+    if (column.fallback() != null) {
+      node.set("default", ValueJson.write(column.fallback()));
+    }
     return column.maxLength() == 0 ? node : node.put("maxLength", column.maxLength());
   }
 

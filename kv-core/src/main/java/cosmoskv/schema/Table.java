@@ -1,5 +1,7 @@
 package cosmoskv.schema;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException;
 import cosmoskv.Key;
@@ -35,6 +37,10 @@ public final class Table implements TableSource {
   private final @Nullable Retention retention;
   private final List<Fact> history;
   private final @Nullable Upgrade upgrade;
+  private final Versions versions;
+  private final String label;
+  private final Map<String, String> labels;
+  private final Map<String, JsonNode> standIns;
 
   private Table(Builder builder) {
     name = builder.name;
@@ -46,6 +52,10 @@ public final class Table implements TableSource {
     upgrade = builder.upgrade;
 
     columns.forEach(column -> byName.put(column.name(), column));
+    versions = new Versions(history, byName.keySet());
+    label = builder.label;
+    labels = Map.copyOf(builder.labels);
+    standIns = Map.copyOf(builder.standIns);
   }
 
   /** Starts a table. */
@@ -93,9 +103,31 @@ public final class Table implements TableSource {
     return history;
   }
 
-  /** Whether rows may be of earlier versions, which only the application's code can upgrade. */
-  public boolean hasEvolved() {
-    return history.stream().anyMatch(fact -> fact.version() > 1);
+  /** The history, by version and column. */
+  public Versions versions() {
+    return versions;
+  }
+
+  /**
+   * What the command line calls the table: the name of an entity that was renamed, or else its own.
+   */
+  public String label() {
+    return label;
+  }
+
+  /**
+   * What the command line calls a column: the name of a component that was renamed, or else its
+   * own.
+   */
+  public String labelOf(String column) {
+    return labels.getOrDefault(column, column);
+  }
+
+  /**
+   * By column that this table has dropped, the value that the previous release finds in new rows.
+   */
+  public Map<String, JsonNode> standIns() {
+    return standIns;
   }
 
   /**
@@ -106,18 +138,76 @@ public final class Table implements TableSource {
     return Optional.ofNullable(upgrade);
   }
 
+  /**
+   * What new rows get in a column that this has dropped from an earlier table: its stand-in, a
+   * primitive's zero, or null.
+   */
+  public @Nullable Object standInFor(Table earlier, Column dropped) {
+    String column = dropped.name();
+    if (dropped.fallback() != null) {
+      return dropped.fallback();
+    } else if (standIns.containsKey(column)) {
+      return dropped.withDefault(SchemaJson.literal(dropped, standIns.get(column))).fallback();
+    }
+    Fact fact =
+        earlier.versions.factsOf(earlier.versions.latest()).get(Versions.componentOf(column));
+    return ShapeCheck.isPrimitive(fact)
+        ? dropped.accept(dropped.type() == ColumnType.BOOLEAN ? (Object) false : (Object) 0L)
+        : null;
+  }
+
   /** The primary key of a row of this table. */
   public Key keyOf(Row row) {
     List<Object> values = new ArrayList<>(key.size());
-    key.forEach(column -> values.add(row.get(column)));
+    for (String column : key) {
+      Object value = row.get(column);
+      Object rank = rank(column, value, false);
+      // A key must be had even for a row that an earlier release let in damaged.
+      values.add(rank == null && value instanceof String text ? new Key.Ranked(text, text) : rank);
+    }
     return new Key(values);
   }
 
-  /** The columns that rank an index's entries: its {@code sort}, then the rest of the key. */
+  /**
+   * What a key holds for a column's stored value; null if there is none, or its type cannot hold
+   * it.
+   */
+  public @Nullable Object rank(String column, @Nullable Object value, boolean ignoreCase) {
+    Column known = byName.get(column);
+    return value == null || known == null ? value : known.rank(value, ignoreCase);
+  }
+
+  /** The {@code eq} values that a row stands under: none, one, or one for each value of a list. */
+  public List<Key> groupsOf(Index index, Row row) {
+    if (index.unless() != null && Boolean.TRUE.equals(row.get(index.unless()))) {
+      return List.of();
+    }
+    List<List<Object>> choices = new ArrayList<>(index.eq().size());
+    for (String column : index.eq()) {
+      Object value = row.get(column);
+      List<Object> ranks = new ArrayList<>(1);
+      for (Object each : value instanceof List<?> list ? list : Collections.singleton(value)) {
+        Object rank = rank(column, each, index.ignoreCase());
+        if (rank != null) {
+          ranks.add(rank);
+        }
+      }
+      choices.add(ranks);
+    }
+    if (choices.size() == 1 && choices.get(0).size() == 1) {
+      return List.of(new Key(choices.get(0)));
+    }
+    return Lists.cartesianProduct(choices).stream().map(Key::new).distinct().toList();
+  }
+
+  /**
+   * The columns that rank an index's entries: its {@code sort}, then the rest of the key, or all of
+   * it if it ignores case.
+   */
   public List<String> orderOf(Index index) {
     List<String> order = new ArrayList<>(index.sort());
     for (String column : key) {
-      if (!index.eq().contains(column) && !order.contains(column)) {
+      if (index.ignoreCase() || (!index.eq().contains(column) && !order.contains(column))) {
         order.add(column);
       }
     }
@@ -127,6 +217,7 @@ public final class Table implements TableSource {
   /** Whether the primary key already serves the index, which then takes no storage. */
   public boolean keyServes(Index index) {
     return !index.unique()
+        && !index.ignoreCase()
         && index.unless() == null
         && Stream.concat(index.eq().stream(), orderOf(index).stream()).toList().equals(key);
   }
@@ -144,7 +235,10 @@ public final class Table implements TableSource {
         && key.equals(that.key)
         && Set.copyOf(indexes).equals(Set.copyOf(that.indexes))
         && Objects.equals(retention, that.retention)
-        && Set.copyOf(history).equals(Set.copyOf(that.history));
+        && Set.copyOf(history).equals(Set.copyOf(that.history))
+        && label.equals(that.label)
+        && labels.equals(that.labels)
+        && standIns.equals(that.standIns);
   }
 
   @Override
@@ -167,8 +261,34 @@ public final class Table implements TableSource {
     private List<Fact> history = List.of();
     private @Nullable Upgrade upgrade;
 
+    private String label;
+    private final Map<String, String> labels = new HashMap<>();
+    private final Map<String, JsonNode> standIns = new HashMap<>();
+
     private Builder(String name) {
       this.name = name;
+      label = name;
+    }
+
+    /** Sets {@link Table#label()}. */
+    @CanIgnoreReturnValue
+    public Builder label(String shown) {
+      label = shown;
+      return this;
+    }
+
+    /** Sets {@link Table#labelOf}. */
+    @CanIgnoreReturnValue
+    public Builder label(String column, String shown) {
+      labels.put(column, shown);
+      return this;
+    }
+
+    /** Adds to {@link Table#standIns()}. */
+    @CanIgnoreReturnValue
+    public Builder standIn(String column, JsonNode value) {
+      standIns.put(column, SchemaJson.tree(value.toString()));
+      return this;
     }
 
     /** Adds columns. */
@@ -192,7 +312,9 @@ public final class Table implements TableSource {
       return this;
     }
 
-    /** Makes rows expire {@code duration} after the epoch milliseconds in {@code column}. */
+    /**
+     * Makes rows expire {@code duration} after the instant or epoch milliseconds in {@code column}.
+     */
     @CanIgnoreReturnValue
     public Builder retention(String column, Duration duration) {
       retention = new Retention(column, duration);

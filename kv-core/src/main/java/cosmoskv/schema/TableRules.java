@@ -47,6 +47,7 @@ record TableRules(Table table) {
         "at most " + Table.MAX_ENTRIES + " indexes can be copied");
 
     table.retention().ifPresent(this::checkRetention);
+    distinct("name", table.columns().stream().map(column -> table.labelOf(column.name())).toList());
   }
 
   private void checkColumn(Column column) {
@@ -54,9 +55,19 @@ record TableRules(Table table) {
     require(isName(name), name, "has a name that " + NAME_RULE);
     require(!name.equals(Index.STAMP), name, "has the name that indexes use for a row's stamp");
     require(
-        !column.counter() || column.equals(Column.counter(name)),
+        !column.counter()
+            || (column.type() == ColumnType.INTEGER && !column.nullable() && !column.multi()),
         name,
         "is a counter, so it must be an integer and not nullable or multi");
+    require(
+        column.constants().isEmpty() != (column.type() == ColumnType.ENUM)
+            || !table.history().isEmpty(),
+        name,
+        "needs constants if it is an enum, and none otherwise");
+    require(
+        column.fallback() == null || column.equals(column.withDefault(column.fallback())),
+        name,
+        "has a default that is not in its stored form");
     boolean text = column.type() == ColumnType.STRING || column.type() == ColumnType.JSON;
     require(
         column.maxLength() == 0 || (text && column.maxLength() > 0),
@@ -82,6 +93,11 @@ record TableRules(Table table) {
     require(
         !index.inline() || (!index.unique() && lists.isEmpty()),
         role + " is unique or multi-valued, so it cannot be inline");
+    require(
+        !index.ignoreCase()
+            || index.columns().stream()
+                .anyMatch(name -> ordered(name, role).type() == ColumnType.STRING),
+        role + " ignores case, so it needs a string column");
     if (index.unless() != null) {
       Column flag = ordered(index.unless(), role);
       require(
@@ -94,9 +110,10 @@ record TableRules(Table table) {
   private void checkRetention(Retention retention) {
     Column column = ordered(retention.column(), "the retention");
     require(
-        column.type() == ColumnType.INTEGER && !column.multi(),
+        (column.type() == ColumnType.INTEGER || column.type() == ColumnType.INSTANT)
+            && !column.multi(),
         column.name(),
-        "dates the retention, so it must be one integer of epoch milliseconds");
+        "dates the retention, so it must be one integer of epoch milliseconds, or an instant");
     Duration duration = retention.duration();
     require(
         !duration.isNegative()

@@ -1,22 +1,16 @@
 package cosmoskv.schema;
 
-import cosmoskv.DatabaseException;
 import cosmoskv.Row;
 
 /**
- * Code that brings a table's old rows up to date, for migrations. Rows go no further than the
- * definition in force, because its code is still running and the migration may yet be rolled back.
+ * An entity's steps, for migrations and the row API. Rows go no further than the definition in
+ * force, because its code is still running and a migration may yet be rolled back. A row that
+ * cannot be upgraded fails as an invalid value.
  */
 public interface Upgrade {
-
-  /** Whether this has steps that the definition in force lacks. */
-  boolean isAheadOf(Table inForce);
-
-  /**
-   * The columns to set so that the row is as the definition in force would write it.
-   *
-   * @throws DatabaseException as an invalid value, if the row cannot be upgraded, or if a step that
-   *     is not yet in force would leave an index wrong about it
-   */
+  /** The columns to set so that the row is as the definition in force would write it. */
   Row changes(Row row, Table inForce);
+
+  /** Throws if a step that is not yet in force would change the row's values in an index. */
+  void rehearse(Row row, Table inForce);
 }

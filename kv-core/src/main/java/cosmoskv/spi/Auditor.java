@@ -25,18 +25,28 @@ public interface Auditor {
     STALE,
     /** An entry belongs to no row, or its row does not stand there. */
     ORPHANED,
-    /** A row was written under a schema that had no such index. */
+    /**
+     * A row was written under a schema that had no such index, or its text or expiry is not as it
+     * would be written now.
+     */
     OUTDATED,
     /** Another row has the same values in a unique index. No repair can choose between them. */
     DUPLICATE,
     /** A row is not in the form that its schema gives. No repair can guess its values. */
-    UNREADABLE
+    UNREADABLE,
+    /** A row holds a value that its type cannot. No repair can guess the right one. */
+    INVALID,
+    /**
+     * A row is of a version of its entity that the indexes no longer allow for. Its steps can mend
+     * it.
+     */
+    NOT_UPGRADED
   }
 
   /**
    * Something that is wrong.
    *
-   * @param index the index, if it is known
+   * @param index the index, if it is known; for {@link Kind#INVALID}, the column
    * @param row the row's key, if it can be read
    * @param repaired whether it is now right
    */
@@ -63,11 +73,8 @@ public interface Auditor {
   /** Removes some entries of a copied index that is retired; says whether others may be left. */
   boolean clear(Call call, TableLayout table, IndexLayout retired);
 
-  /** An {@link Kind#OUTDATED} flaw for each complete index that the row's revision lacks. */
-  static List<Flaw> outdated(TableLayout table, StoredRow row) {
-    return table.current().stream()
-        .filter(index -> index.ready() && !index.covers(row.revision()))
-        .map(index -> new Flaw(Kind.OUTDATED, index.name(), row.key(), false))
-        .toList();
+  /** What is wrong with a row by itself, whatever its entries. */
+  static List<Flaw> flawsOf(TableLayout table, StoredRow row) {
+    return new RowAudit(table, row).flaws();
   }
 }

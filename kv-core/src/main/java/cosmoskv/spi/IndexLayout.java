@@ -33,7 +33,12 @@ public record IndexLayout(
     }
   }
 
-  /** The index's name. */
+  /** This life, with its definition in other words. */
+  public IndexLayout of(Index definition) {
+    return new IndexLayout(definition, storage, slot, since, until, ready);
+  }
+
+  /** The name under which it was built, which its entries keep. */
   public String name() {
     return index.name();
   }

@@ -18,11 +18,18 @@ import org.jspecify.annotations.Nullable;
  * @param revision 1 at first, and higher after each change to what writers must do
  * @param indexes every index that the table has or had
  * @param mayExpire whether the table has or had a retention
+ * @param format1 whether the settings are still in format 1, so that its library may read the items
  */
-public record TableLayout(Table table, int revision, List<IndexLayout> indexes, boolean mayExpire) {
+public record TableLayout(
+    Table table, int revision, List<IndexLayout> indexes, boolean mayExpire, boolean format1) {
   /** Copies the list. */
   public TableLayout {
     indexes = List.copyOf(indexes);
+  }
+
+  /** A layout in the present format. */
+  public TableLayout(Table table, int revision, List<IndexLayout> indexes, boolean mayExpire) {
+    this(table, revision, indexes, mayExpire, false);
   }
 
   /** The layout of a new table. */
@@ -49,9 +56,20 @@ public record TableLayout(Table table, int revision, List<IndexLayout> indexes, 
 
   /** The complete, current index that answers as {@code index} does. */
   public Optional<IndexLayout> serving(Index index) {
-    return indexes.stream()
-        .filter(each -> each.ready() && each.covers(revision) && each.index().answersLike(index))
-        .findFirst();
+    IndexLayout found = null;
+    for (IndexLayout life : indexes) {
+      boolean better =
+          found == null || (life.name().equals(index.name()) && !found.name().equals(index.name()));
+      if (better && life.ready() && life.covers(revision) && life.index().answersLike(index)) {
+        found = life;
+      }
+    }
+    return Optional.ofNullable(found);
+  }
+
+  /** The {@code eq} values that a row stands under in an index. */
+  public List<Key> groupsOf(IndexLayout index, Row row) {
+    return table.groupsOf(index.index(), row);
   }
 
   /** A row of this table at its present revision. */
@@ -72,7 +90,11 @@ public record TableLayout(Table table, int revision, List<IndexLayout> indexes, 
     List<String> order = table.orderOf(index.index());
     List<Object> values = new ArrayList<>(order.size());
     for (String column : order) {
-      Object value = column.equals(Index.STAMP) ? row.version().stamp() : row.get(column);
+      boolean blind = index.index().ignoreCase() && values.size() < index.index().sort().size();
+      Object value =
+          column.equals(Index.STAMP)
+              ? row.version().stamp()
+              : table.rank(column, row.get(column), blind);
       if (value == null) {
         return Optional.empty();
       }

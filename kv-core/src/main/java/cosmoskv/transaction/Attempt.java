@@ -18,11 +18,12 @@ import cosmoskv.commit.Listeners;
 import cosmoskv.commit.Session;
 import cosmoskv.commit.Writes;
 import cosmoskv.layer.LayerHost;
-import cosmoskv.schema.Table;
+import cosmoskv.schema.Versions;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.Op;
 import cosmoskv.spi.TableLayout;
+import cosmoskv.values.Admission;
 import cosmoskv.values.RowErrors;
 import cosmoskv.values.RowId;
 import cosmoskv.values.Values;
@@ -102,7 +103,7 @@ final class Attempt implements Transaction, LayerHost.Attempt {
     if (known.isPresent()
         || freeValues.contains(value)
         || drafts.values().stream()
-            .anyMatch(draft -> holds(draft, draft.original, unique, value))) {
+            .anyMatch(draft -> holds(layout, draft, draft.original, unique, value))) {
       return known;
     }
     StoredRow row = session.lookup(call, table, index, value.key()).orElse(null);
@@ -126,21 +127,22 @@ final class Attempt implements Transaction, LayerHost.Attempt {
 
   private Optional<StoredRow> holder(TableLayout layout, IndexLayout unique, RowId value) {
     return drafts.values().stream()
-        .filter(draft -> holds(draft, draft.current, unique, value))
+        .filter(draft -> holds(layout, draft, draft.current, unique, value))
         .findFirst()
         .flatMap(draft -> draft.view(layout));
   }
 
-  private static boolean holds(Draft draft, @Nullable Row row, IndexLayout unique, RowId value) {
+  private static boolean holds(
+      TableLayout layout, Draft draft, @Nullable Row row, IndexLayout unique, RowId value) {
     return row != null
         && draft.id.table().equals(value.table())
-        && unique.index().groupsOf(row).contains(value.key());
+        && layout.groupsOf(unique, row).contains(value.key());
   }
 
   @Override
   public void insert(String table, Row row) {
     TableLayout layout = layout(table);
-    Row whole = Values.whole(layout, row);
+    Row whole = admission(table).insert(row);
     Draft draft = draft(layout, layout.table().keyOf(whole));
     if (draft.current != null || draft.blind != null) {
       load(layout, List.of(draft));
@@ -152,20 +154,29 @@ final class Attempt implements Transaction, LayerHost.Attempt {
   @Override
   public void put(String table, Row row) {
     TableLayout layout = layout(table);
-    Row whole = Values.whole(layout, row);
+    Admission admission = admission(table);
+    Row whole = admission.insert(row);
     Draft draft = draft(layout, layout.table().keyOf(whole));
     load(layout, List.of(draft));
-    if (draft.current == null) {
+    Row before = draft.current;
+    if (before == null) {
       draft.set(whole);
       return;
     }
-    // Columns that a newer release has added keep their values.
+    // Columns that a newer release has added keep their values, and so the row keeps its version.
     Map<String, @Nullable Object> known = new HashMap<>(whole.asMap());
-    Table declared = session.withTables(call, tables -> tables.declared(table));
     known
         .keySet()
-        .removeIf(name -> declared.column(name).isEmpty() && !row.asMap().containsKey(name));
-    draft.set(requireNonNull(draft.current).with(Row.from(known)));
+        .removeIf(
+            name -> admission.declared().column(name).isEmpty() && !row.asMap().containsKey(name));
+    if (Versions.of(before) > admission.declared().versions().latest()) {
+      known.keySet().removeAll(List.of(Versions.VERSION, Versions.OLDEST, Versions.WAS));
+    }
+    draft.set(before.with(admission(table).update(before, Row.from(known))));
+  }
+
+  private Admission admission(String table) {
+    return session.withTables(call, tables -> tables.admission(table));
   }
 
   @Override
@@ -177,7 +188,7 @@ final class Attempt implements Transaction, LayerHost.Attempt {
       throw RowErrors.notFound(table);
     }
     Row before = draft.current;
-    draft.set(before.with(Values.changes(layout(table), before, changes)));
+    draft.set(before.with(admission(table).update(before, changes)));
   }
 
   @Override

@@ -1,10 +1,13 @@
 package cosmoskv.transaction;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.DatabaseOptions;
+import cosmoskv.Json;
 import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.StoredRow;
@@ -52,6 +55,8 @@ public final class TransactionRun<T extends @Nullable Object> {
   private @Nullable Attempt last;
   private @Nullable T value;
   private boolean applied = true;
+  private boolean keepsResult;
+  private @Nullable StoredRow foundReceipt;
   private Runnable announcement = () -> {};
 
   public TransactionRun(
@@ -80,6 +85,20 @@ public final class TransactionRun<T extends @Nullable Object> {
     session.call("transaction", this::tables, this::attempts);
     announcement.run();
     return value;
+  }
+
+  /**
+   * Runs a body that returns JSON, and returns what the attempt that committed kept in its receipt.
+   */
+  public Json runForResult() {
+    keepsResult = true;
+    run();
+    if ((foundReceipt == null ? value : foundReceipt.get("result")) instanceof Json result) {
+      return result;
+    }
+    throw new DatabaseException(
+        Reason.CONDITION_FAILED,
+        "The idempotency key was used by a transaction that kept no result");
   }
 
   private String tables() {
@@ -136,9 +155,15 @@ public final class TransactionRun<T extends @Nullable Object> {
     if (receipt != null) {
       DatabaseOptions options = session.engine.options();
       long until = options.environment().millis() + options.idempotencyWindow().toMillis();
-      ops.add(
-          0,
-          new Op.Insert(Catalog.RECEIPTS, Row.of("key", receipt.values().get(0), "until", until)));
+      Row row =
+          Row.of(
+              "key",
+              receipt.values().get(0),
+              "until",
+              until,
+              "result",
+              keepsResult ? requireNonNull(value, "result") : null);
+      ops.add(0, new Op.Insert(Catalog.RECEIPTS, Values.whole(Catalog.RECEIPTS, row)));
     }
     return ops;
   }
@@ -171,7 +196,7 @@ public final class TransactionRun<T extends @Nullable Object> {
     Op op = commit.ops().get(failed.op());
     if (receipt != null && failed.op() == 0) {
       applied = false;
-      return doubts.isEmpty() || findReceipt(call) ? null : RowId.of(op);
+      return (doubts.isEmpty() && !keepsResult) || findReceipt(call) ? null : RowId.of(op);
     } else if (op instanceof Op.CheckAbsent || commit.error(failed).reason() == Reason.CONFLICT) {
       return RowId.of(op);
     }
@@ -227,6 +252,7 @@ public final class TransactionRun<T extends @Nullable Object> {
             .withTables(call, tables -> session.adapter().get(call, Catalog.RECEIPTS, keys))
             .get(0);
     applied = row.isEmpty();
+    foundReceipt = row.orElse(null);
     for (Doubt doubt : doubts) {
       if (row.filter(found -> found.version().stamp().equals(doubt.commit().stamp())).isPresent()) {
         applied = true;

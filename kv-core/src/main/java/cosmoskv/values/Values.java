@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Utf8;
 import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
-import cosmoskv.Json;
 import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.schema.Column;
@@ -14,20 +14,28 @@ import cosmoskv.schema.ColumnType;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Table;
 import cosmoskv.spi.IndexLayout;
-import cosmoskv.spi.Item;
 import cosmoskv.spi.TableLayout;
-import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Checks users' values against columns, and brings them into the form that adapters expect. */
 public final class Values {
+  private static final Set<ColumnType> PLAIN =
+      Set.of(
+          ColumnType.STRING,
+          ColumnType.INTEGER,
+          ColumnType.NUMBER,
+          ColumnType.BOOLEAN,
+          ColumnType.JSON);
+
   private Values() {}
 
   /** The row with every column, in the table's order. */
@@ -37,12 +45,31 @@ public final class Values {
     var pairs = new @Nullable Object[2 * table.columns().size()];
     int next = 0;
     for (Column column : table.columns()) {
+      Object given = row.get(column.name());
+      boolean omitted =
+          given == null && column.fallback() != null && !row.asMap().containsKey(column.name());
       pairs[next++] = column.name();
-      pairs[next++] = value(table, column, row.get(column.name()));
+      pairs[next++] = value(table, column, omitted ? column.fallback() : column.orFallback(given));
     }
     Row whole = Row.of(pairs);
     requireShortKeys(layout, whole::get);
     return whole;
+  }
+
+  /** Checks a row of a backup. Text that an earlier release let in is left for a check to find. */
+  public static void requireStorable(TableLayout layout, Row row) {
+    for (Column column : layout.table().columns()) {
+      Object value = column.orFallback(row.get(column.name()));
+      boolean text = !PLAIN.contains(column.type());
+      value(
+          layout.table(),
+          text
+              ? new Column(
+                  column.name(), ColumnType.STRING, column.nullable(), column.multi(), false, 0)
+              : column,
+          value);
+    }
+    requireShortKeys(layout, row::get);
   }
 
   /** The columns that an update sets. It may repeat the key, but not change it. */
@@ -72,11 +99,15 @@ public final class Values {
 
   /** A primary key. */
   public static Key key(Table table, Key key) {
-    return tuple(table, table.key(), key, "the key", Reason.INVALID_VALUE);
+    return tuple(table, table.key(), 0, key, "the key", Reason.INVALID_VALUE);
   }
 
-  /** A value for each of these columns. A wrong number of values fails for {@code reason}. */
-  public static Key tuple(Table table, List<String> columns, Key key, String role, Reason reason) {
+  /**
+   * A value for each of these columns, the first {@code blind} of them without case. A wrong number
+   * of values fails for {@code reason}.
+   */
+  public static Key tuple(
+      Table table, List<String> columns, int blind, Key key, String role, Reason reason) {
     if (key.size() != columns.size()) {
       String fault = role + " takes values for " + columns + ", but got " + key.size();
       throw RowErrors.of(reason, table.name(), fault);
@@ -85,9 +116,15 @@ public final class Values {
     for (int i = 0; i < key.size(); i++) {
       String name = columns.get(i);
       Column column = name.equals(Index.STAMP) ? Column.string(name) : column(table, name);
-      Object value = scalar(table, column, key.values().get(i));
+      Object given = key.values().get(i);
+      boolean ignoreCase = i < blind;
+      Object value = requireNonNull(within(table, name, () -> column.keyValue(given, ignoreCase)));
       // The end of a beginsWith range can be a byte longer than any stored value.
-      requireShort(table, name, value, Table.MAX_KEY_BYTES + 1);
+      requireShort(
+          table,
+          name,
+          column.type() == ColumnType.STRING ? value.toString() : value,
+          Table.MAX_KEY_BYTES + 1);
       values.add(value);
     }
     return new Key(values);
@@ -107,20 +144,12 @@ public final class Values {
 
   /** Refuses a name that is empty, too long or not Unicode; {@code role} starts the message. */
   public static void requireName(String role, String name, int maxBytes) {
-    if (name.isEmpty() || !isUnicode(name) || Utf8.encodedLength(name) > maxBytes) {
+    if (name.isEmpty()
+        || !StandardCharsets.UTF_8.newEncoder().canEncode(name)
+        || Utf8.encodedLength(name) > maxBytes) {
       String fault = role + " must be Unicode text of 1 to " + maxBytes + " UTF-8 bytes";
       throw new DatabaseException(Reason.INVALID_VALUE, fault);
     }
-  }
-
-  /** Whether the text has no lone surrogate, which UTF-8 cannot hold. */
-  private static boolean isUnicode(String text) {
-    for (int i = 0; i < text.length(); i++) {
-      if (Character.isSurrogate(text.charAt(i))) {
-        return StandardCharsets.UTF_8.newEncoder().canEncode(text);
-      }
-    }
-    return true;
   }
 
   private static Column column(Table table, String name) {
@@ -131,75 +160,21 @@ public final class Values {
     return column;
   }
 
+  @CanIgnoreReturnValue
   private static @Nullable Object value(Table table, Column column, @Nullable Object value) {
-    if (value == null) {
-      if (!column.nullable()) {
-        throw invalid(table, column.name(), "a value is required");
-      }
-      return null;
-    } else if (!column.multi()) {
-      return limited(table, column, scalar(table, column, value));
-    } else if (value instanceof List<?> list) {
-      return list.stream()
-          .map(element -> limited(table, column, scalar(table, column, element)))
-          .toList();
-    }
-    throw invalid(table, column.name(), "expected a list, but got " + kind(value));
+    return within(table, column.name(), () -> column.accept(value));
   }
 
-  private static Object scalar(Table table, Column column, @Nullable Object value) {
-    ColumnType type = column.type();
-    if (type == ColumnType.STRING && value instanceof String text) {
-      requireUnicode(table, column, text);
-      return text;
-    } else if (type == ColumnType.JSON && value instanceof Json json) {
-      requireUnicode(table, column, json.text());
-      requireUnicode(table, column, compact(table, column, json));
-      return json;
-    } else if (type == ColumnType.NUMBER && value instanceof Double number) {
-      if (!Double.isFinite(number)) {
-        throw invalid(table, column.name(), number + " cannot be stored");
-      }
-      return number;
-    } else if (type == ColumnType.NUMBER && value instanceof Long whole) {
-      if (new BigDecimal(whole.doubleValue()).compareTo(BigDecimal.valueOf(whole)) != 0) {
-        throw invalid(table, column.name(), "a number column would round this integer");
-      }
-      return whole.doubleValue();
-    } else if ((type == ColumnType.INTEGER && value instanceof Long)
-        || (type == ColumnType.BOOLEAN && value instanceof Boolean)) {
-      return requireNonNull(value);
-    }
-    throw invalid(table, column.name(), "expected " + type + ", but got " + kind(value));
-  }
-
-  private static String compact(Table table, Column column, Json json) {
+  /** Runs a check of one column, and says where its fault lies. */
+  private static @Nullable Object within(
+      Table table, String column, Supplier<@Nullable Object> check) {
     try {
-      return json.compact().text();
+      return check.get();
     } catch (DatabaseException e) {
-      throw invalid(table, column.name(), requireNonNull(e.getMessage()));
-    }
-  }
-
-  private static Object limited(Table table, Column column, Object value) {
-    if (column.maxLength() > 0) {
-      String text = value.toString();
-      int length = text.codePointCount(0, text.length());
-      if (length > column.maxLength()) {
-        throw invalid(
-            table,
-            column.name(),
-            "the value has " + length + " characters, and maxLength is " + column.maxLength());
-      }
-    } else if (column.counter() && value instanceof Long count && !Item.holdsExactly(count)) {
-      throw RowErrors.overflow(table.name()).inColumn(column.name());
-    }
-    return value;
-  }
-
-  private static void requireUnicode(Table table, Column column, String text) {
-    if (!isUnicode(text)) {
-      throw invalid(table, column.name(), "the text has a lone surrogate, so it is not Unicode");
+      String fault = String.valueOf(e.getMessage());
+      throw e.reason() == Reason.COUNTER_OVERFLOW
+          ? RowErrors.overflow(table.name()).inColumn(column)
+          : invalid(table, column, fault);
     }
   }
 
@@ -219,23 +194,21 @@ public final class Values {
       Table table, String column, @Nullable Object value, int maxBytes) {
     if (value instanceof List<?> list) {
       list.forEach(element -> requireShort(table, column, element, maxBytes));
-    } else if (value instanceof String text
-        && text.length() > maxBytes / 3
-        && Utf8.encodedLength(text) > maxBytes) {
-      String fault = "a string in a key or index has at most %s UTF-8 bytes, not %s";
-      throw invalid(table, column, fault.formatted(Table.MAX_KEY_BYTES, Utf8.encodedLength(text)));
+    } else if ((value instanceof String || value instanceof Key.Ranked)
+        && value.toString().length() > maxBytes / 4) {
+      Object rank = table.rank(column, value, false);
+      int bytes =
+          Utf8.encodedLength(rank instanceof Key.Ranked ranked ? ranked.order() : value.toString());
+      if (bytes > maxBytes) {
+        String fault = "a string in a key or index has at most %s UTF-8 bytes, not %s";
+        throw invalid(table, column, fault.formatted(Table.MAX_KEY_BYTES, bytes));
+      }
     }
   }
 
-  private static String kind(@Nullable Object value) {
-    return value == null
-        ? "null"
-        : value instanceof List ? "a list" : "a " + value.getClass().getSimpleName();
-  }
-
-  private static DatabaseException invalid(Table table, String column, String fault) {
-    return new DatabaseException(
-            Reason.INVALID_VALUE, "Table '" + table.name() + "', column '" + column + "': " + fault)
+  static DatabaseException invalid(Table table, String column, String fault) {
+    String place = "Table '" + table.name() + "', column '" + column + "': ";
+    return new DatabaseException(Reason.INVALID_VALUE, place + fault)
         .inTable(table.name())
         .inColumn(column);
   }

@@ -42,8 +42,8 @@ record ReferenceTable(TableLayout layout, Map<Key, StoredRow> rows, long now) {
   }
 
   /** The values of an index that a row stands under, which its own revision decides. */
-  static List<Key> groupsOf(IndexLayout index, StoredRow row) {
-    return index.covers(row.revision()) ? index.index().groupsOf(row) : List.of();
+  List<Key> groupsOf(IndexLayout index, StoredRow row) {
+    return index.covers(row.revision()) ? layout.groupsOf(index, row) : List.of();
   }
 
   private Stream<StoredRow> under(@Nullable IndexLayout index, Key values) {
@@ -70,7 +70,8 @@ record ReferenceTable(TableLayout layout, Map<Key, StoredRow> rows, long now) {
     layout
         .table()
         .columns()
-        .forEach(column -> columns.put(column.name(), values.get(column.name())));
+        .forEach(
+            column -> columns.put(column.name(), column.orFallback(values.get(column.name()))));
     Key key = layout.table().keyOf(values);
     return new StoredRow(layout.name(), key, Row.from(columns), version, expiresAt, revision, null);
   }

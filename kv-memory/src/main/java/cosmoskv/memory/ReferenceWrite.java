@@ -124,8 +124,7 @@ final class ReferenceWrite {
     }
     ReferenceTable table = tables.apply(op.table());
     for (IndexLayout index : op.table().indexes()) {
-      for (Key values :
-          index.index().unique() ? ReferenceTable.groupsOf(index, row) : List.<Key>of()) {
+      for (Key values : index.index().unique() ? table.groupsOf(index, row) : List.<Key>of()) {
         boolean kept =
             table
                 .holder(index, values)
@@ -134,7 +133,7 @@ final class ReferenceWrite {
                     holder ->
                         after.getOrDefault(
                             new RowId(row.table(), holder.key()), Optional.of(holder)))
-                .filter(holder -> ReferenceTable.groupsOf(index, holder).contains(values))
+                .filter(holder -> table.groupsOf(index, holder).contains(values))
                 .isPresent();
         if (kept || !claimed.add(new Claim(row.table(), index, values))) {
           return new Failed(at, Cause.UNIQUE_TAKEN, index.name());

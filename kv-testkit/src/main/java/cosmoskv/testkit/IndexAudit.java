@@ -52,7 +52,7 @@ final class IndexAudit {
       for (IndexLayout index : table.indexes()) {
         Set<Key> groups = new TreeSet<>();
         for (Row row : named.getOrDefault(table.name(), List.of())) {
-          groups.addAll(index.index().groupsOf(row));
+          groups.addAll(table.groupsOf(index, row));
         }
         groups.forEach(group -> checkGroup(adapter, table, index, group, rows));
       }
@@ -68,7 +68,7 @@ final class IndexAudit {
     List<StoredRow> members =
         all.stream()
             .filter(row -> index.covers(row.revision()))
-            .filter(row -> index.index().groupsOf(row).contains(group))
+            .filter(row -> table.groupsOf(index, row).contains(group))
             .toList();
     List<StoredRow> found;
     if (index.index().unique()) {

@@ -54,7 +54,7 @@ public final class VerifyingAdapter {
       if (found.isPresent()) {
         keyOf(table, found.get());
         require(
-            index.index().groupsOf(found.get()).contains(values),
+            table.groupsOf(index, found.get()).contains(values),
             table,
             "lookup gave a row that does not hold the values");
       }
@@ -72,7 +72,7 @@ public final class VerifyingAdapter {
         Optional<Key> position = table.positionOf(row, index).filter(range::contains);
         require(
             position.isPresent()
-                && (index == null || index.index().groupsOf(row).contains(range.eq())),
+                && (index == null || table.groupsOf(index, row).contains(range.eq())),
             table,
             "query gave a row from outside its range");
         require(

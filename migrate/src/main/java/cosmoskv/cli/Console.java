@@ -54,7 +54,9 @@ final class Console {
       // A row may also hold columns that are kept for the previous version of its schema.
       Row row = each.next();
       Map<String, @Nullable Object> values = new LinkedHashMap<>();
-      table.columns().forEach(column -> values.put(column.name(), row.get(column.name())));
+      table
+          .columns()
+          .forEach(column -> values.put(table.labelOf(column.name()), row.get(column.name())));
       out.object(values);
       long soFar = ++printed;
       if (soFar % 1000 == 0) {

@@ -2,6 +2,7 @@ package cosmoskv.cli;
 
 import cosmoskv.Database;
 import cosmoskv.Query;
+import cosmoskv.schema.Table;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -15,6 +16,7 @@ final class ExportCommand extends PartitionCommand {
 
   @Override
   void run(Database database, Console console) {
-    console.printRows(database.table(table), database.stream(Query.of(table)));
+    Table target = table(database, table);
+    console.printRows(target, database.stream(Query.of(target.name())));
   }
 }

@@ -33,13 +33,13 @@ final class GetCommand extends PartitionCommand {
 
   @Override
   void run(Database database, Console console) {
-    Table target = database.table(table);
+    Table target = table(database, table);
     if (key.size() != target.key().size()) {
       throw Failure.wrongCall(
           "Table '%s' takes one value for each of its key columns %s, but got %s"
               .formatted(table, target.key(), key));
     }
     Key values = Key.of(Literals.arguments(target, target.key(), key));
-    console.printRows(target, Stream.of(database.require(table, values)));
+    console.printRows(target, Stream.of(database.require(target.name(), values)));
   }
 }

@@ -39,7 +39,7 @@ final class ImportCommand extends PartitionCommand {
     boolean piped = file.toString().equals("-");
     String name = piped ? "standard input" : file.toString();
     try (InputStream in = piped ? console.host().in() : Files.newInputStream(file)) {
-      Table target = database.table(table);
+      Table target = table(database, table);
       var importer = new Importer(database, target, replace);
       try {
         importer.load(

@@ -2,6 +2,7 @@ package cosmoskv.cli;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.base.CharMatcher;
+import cosmoskv.DatabaseException;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.ColumnType;
 import cosmoskv.schema.Table;
@@ -28,23 +29,26 @@ final class Literals {
     Object[] values = new Object[texts.size()];
     for (int i = 0; i < values.length; i++) {
       // An index may also rank by the write's stamp, which is text and no column.
-      ColumnType type = table.column(columns.get(i)).map(Column::type).orElse(ColumnType.STRING);
-      values[i] = argument(columns.get(i), type, texts.get(i));
+      Column column = table.column(columns.get(i)).orElse(Column.string(columns.get(i)));
+      values[i] = argument(column, texts.get(i));
     }
     return values;
   }
 
-  static Object argument(String column, ColumnType type, String text) {
+  static Object argument(Column column, String text) {
+    ColumnType type = column.type();
     try {
       return switch (type) {
         case INTEGER -> integer(text);
         case NUMBER -> number(text);
         case BOOLEAN -> bool(text);
         case STRING, JSON -> text;
+        default -> column.keyValue(text, false);
       };
-    } catch (Unfit e) {
+    } catch (Unfit | DatabaseException e) {
       throw Failure.wrongCall(
-          "'%s' does not suit %s column '%s': %s".formatted(text, type, column, e.getMessage()));
+          "'%s' does not suit %s column '%s': %s"
+              .formatted(text, type, column.name(), e.getMessage()));
     }
   }
 

@@ -1,6 +1,8 @@
 package cosmoskv.cli;
 
 import cosmoskv.Database;
+import cosmoskv.schema.Table;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -17,6 +19,17 @@ abstract class PartitionCommand extends Subcommand {
   @Nullable String partition;
 
   abstract void run(Database database, Console console);
+
+  /** The table with this name, or of the entity that was renamed to it. */
+  static Table table(Database database, String name) {
+    List<Table> tables =
+        database.schemas().stream().flatMap(schema -> schema.tables().stream()).toList();
+    boolean stored = tables.stream().anyMatch(table -> table.name().equals(name));
+    return tables.stream()
+        .filter(table -> !stored && table.label().equals(name))
+        .findFirst()
+        .orElseGet(() -> database.table(name));
+  }
 
   @Override
   final void run(Console console) {

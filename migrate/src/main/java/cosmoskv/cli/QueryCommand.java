@@ -61,7 +61,7 @@ final class QueryCommand extends PartitionCommand {
     if (limit != null && limit < 1) {
       throw Failure.wrongCall("--limit must be 1 or more");
     }
-    Table target = database.table(table);
+    Table target = table(database, table);
     Index chosen = target.index(index).orElseThrow(() -> noIndex(target));
     if (eq.size() != chosen.eq().size()) {
       throw Failure.wrongCall(
@@ -74,7 +74,7 @@ final class QueryCommand extends PartitionCommand {
           "Index '%s' takes at most one --from and one --to for each of %s"
               .formatted(index, order));
     }
-    Query query = Query.of(table, index, Literals.arguments(target, chosen.eq(), eq));
+    Query query = Query.of(target.name(), index, Literals.arguments(target, chosen.eq(), eq));
     query = from.isEmpty() ? query : query.from(Literals.arguments(target, order, from));
     query = to.isEmpty() ? query : query.to(Literals.arguments(target, order, to));
     query = descending ? query.descending() : query;

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import cosmoskv.DatabaseException;
 import cosmoskv.Json;
 import cosmoskv.Row;
 import cosmoskv.cli.Literals.Unfit;
@@ -15,16 +16,22 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a table's rows from JSON Lines or a JSON array, one at a time. */
 final class RowReader {
   /** Room for the largest row that can be stored, with every character escaped. */
   private static final int MAX_ROW_BYTES = 16 << 20;
+
+  /** The types that are held as text, which a number's digits may stand for. */
+  private static final Set<ColumnType> TEXT = EnumSet.range(ColumnType.DECIMAL, ColumnType.ENUM);
 
   private static final JsonFactory FACTORY = new JsonFactory();
 
@@ -41,6 +48,7 @@ final class RowReader {
   }
 
   private final Table table;
+  private final Map<String, Column> columns = new HashMap<>();
   private final JsonParser parser;
   private long bytesInRow;
   private long rows;
@@ -49,6 +57,10 @@ final class RowReader {
 
   RowReader(Table table, InputStream in) throws IOException {
     this.table = table;
+    for (Column column : table.columns()) {
+      columns.put(column.name(), column);
+      columns.put(table.labelOf(column.name()), column);
+    }
     parser =
         FACTORY.createParser(
             new FilterInputStream(in) {
@@ -113,32 +125,48 @@ final class RowReader {
 
   private Row row() throws IOException, BadRow {
     Map<String, @Nullable Object> values = new HashMap<>();
-    for (String name = nextName(values); name != null; name = nextName(values)) {
+    Set<String> seen = new HashSet<>();
+    for (String name = nextName(seen); name != null; name = nextName(seen)) {
       try {
-        Optional<Column> column = table.column(name);
-        if (column.isEmpty()) {
+        seen.add(name);
+        Column column = columns.get(name);
+        if (column == null && isCompanion(name)) {
+          parser.nextToken();
+          parser.skipChildren();
+        } else if (column == null) {
           throw new Unfit("there is no such column in " + table);
-        } else if (values.containsKey(name)) {
+        } else if (values.containsKey(column.name())) {
           throw new Unfit("it is given twice");
+        } else {
+          values.put(column.name(), column.orFallback(value(column, parser.nextToken())));
         }
-        values.put(name, value(column.get(), parser.nextToken()));
-      } catch (Unfit e) {
+      } catch (Unfit | DatabaseException e) {
         throw inColumn(name, e.getMessage());
       } catch (JsonProcessingException e) {
         throw inColumn(name, notJson(e));
       }
     }
-    table.columns().forEach(column -> values.putIfAbsent(column.name(), null));
+    table.columns().stream()
+        .filter(column -> !values.containsKey(column.name()))
+        .forEach(column -> values.put(column.name(), column.fallback()));
     return Row.from(values);
   }
 
+  /**
+   * Exports of format 1 have such a field beside an entity's decimals and times. It follows from
+   * them.
+   */
+  private boolean isCompanion(String name) {
+    return table.versions().has(name.replaceFirst("\\.(order|ms)$", ""));
+  }
+
   /** The parser reads the start of a value together with its name. */
-  private @Nullable String nextName(Map<String, ?> seen) throws IOException, BadRow {
+  private @Nullable String nextName(Set<String> seen) throws IOException, BadRow {
     try {
       return parser.nextFieldName();
     } catch (JsonProcessingException e) {
       String name = parser.currentName();
-      if (name == null || seen.containsKey(name)) {
+      if (name == null || seen.contains(name)) {
         throw e;
       }
       throw inColumn(name, notJson(e));
@@ -156,18 +184,19 @@ final class RowReader {
     if (token == JsonToken.VALUE_NULL && !takesJsonNull) {
       return null;
     } else if (!column.multi()) {
-      return scalar(column.type(), token);
+      return scalar(column, token);
     } else if (token != JsonToken.START_ARRAY) {
       throw new Unfit("expected a list, but got " + kind(token));
     }
     List<Object> list = new ArrayList<>();
     while (parser.nextToken() != JsonToken.END_ARRAY) {
-      list.add(scalar(column.type(), parser.currentToken()));
+      list.add(scalar(column, parser.currentToken()));
     }
     return list;
   }
 
-  private Object scalar(ColumnType type, JsonToken token) throws IOException, Unfit {
+  private Object scalar(Column column, JsonToken token) throws IOException, Unfit {
+    ColumnType type = column.type();
     if (type == ColumnType.JSON) {
       return Json.read(parser);
     } else if (type == ColumnType.STRING && token == JsonToken.VALUE_STRING) {
@@ -178,6 +207,9 @@ final class RowReader {
       return Literals.number(parser.getText());
     } else if (type == ColumnType.BOOLEAN && token.isBoolean()) {
       return parser.getBooleanValue();
+    } else if (TEXT.contains(type)
+        && (token == JsonToken.VALUE_STRING || (token.isNumeric() && type != ColumnType.BYTES))) {
+      return column.keyValue(parser.getText(), false).toString();
     }
     throw new Unfit("expected " + type + ", but got " + kind(token));
   }

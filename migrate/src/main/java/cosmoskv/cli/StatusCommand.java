@@ -33,7 +33,7 @@ final class StatusCommand extends AdminCommand {
               .formatted(
                   schema.id(),
                   schema.version(),
-                  schema.tables().stream().map(Table::name).collect(Collectors.joining(", "))));
+                  schema.tables().stream().map(Table::label).collect(Collectors.joining(", "))));
       state.unfinished().forEach(step -> out.line("  Unfinished: " + step));
       state.kept().forEach(part -> out.line("  Kept for the previous version: " + part));
       if (schema.table(LOG).isPresent() && !status.restoring()) {

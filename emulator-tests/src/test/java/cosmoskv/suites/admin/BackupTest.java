@@ -241,6 +241,7 @@ class BackupTest {
                       if (requests.getAndIncrement() == moment) {
                         lab.admin()
                             .migrate(
+                                Users.WITHOUT_UNIQUE,
                                 version(3, table(BY_CITY).retention("seen", Duration.ofDays(3))));
                       }
                     });

@@ -197,7 +197,7 @@ class CheckTest {
                       if (seen.getAndIncrement() == moment) {
                         lab.admin()
                             .migrate(
-                                MigrationOptions.defaults().finishing(),
+                                Users.WITHOUT_UNIQUE.finishing(),
                                 version(2, BY_CITY.inlined(), BY_TAG));
                       }
                     });

@@ -132,8 +132,8 @@ final class Lab implements AutoCloseable {
       Map<Key, List<StoredRow>> groups = new HashMap<>();
       for (StoredRow row : rows) {
         if (index.sort().stream().allMatch(column -> row.get(column) != null)) {
-          index
-              .groupsOf(row)
+          table
+              .groupsOf(index, row)
               .forEach(group -> groups.computeIfAbsent(group, k -> new ArrayList<>()).add(row));
         }
       }

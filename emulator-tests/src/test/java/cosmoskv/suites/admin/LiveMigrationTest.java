@@ -172,9 +172,15 @@ class LiveMigrationTest {
   void aDroppedUniqueIndex_goesAtOnce(Kind kind) {
     try (var lab = new Lab(kind)) {
       Database old = fill(lab.start(version(1, BY_EMAIL)), 2);
-      assertThat(lab.admin().plan(version(2)).toString()).contains("goes at once");
+      assertThat(failure(Reason.MIGRATION_REFUSED, () -> lab.start(version(2))))
+          .hasMessageContaining("users:byEmail");
+      assertThat(lab.admin().plan(Users.WITHOUT_UNIQUE, version(2)).toString())
+          .contains("goes at once");
+      lab.admin().migrate(Users.WITHOUT_UNIQUE, version(2));
 
-      lab.start(version(2)).insert("users", user(0).with("id", "twin"));
+      assertThat(failure(Reason.MIGRATION_REFUSED, () -> lab.start(version(1, BY_EMAIL))))
+          .hasMessageContaining("no longer has its index 'byEmail'");
+      lab.open(version(2)).insert("users", user(0).with("id", "twin"));
 
       assertThat(lab.items("users#byEmail#1#")).isEmpty();
       failure(Reason.MIGRATION_REQUIRED, () -> old.lookup("users", "byEmail", Key.of("x")));
@@ -233,7 +239,11 @@ class LiveMigrationTest {
   void inlineSlots_areReusedOnlyOnceTheOldReleaseIsGivenUp() {
     Index[] three =
         IntStream.range(0, 3)
-            .mapToObj(n -> Index.on("i" + n, "age").inlined())
+            .mapToObj(
+                n ->
+                    Index.on("i" + n, "age")
+                        .sortedBy(List.of("email", "seen", "city").get(n))
+                        .inlined())
             .toArray(Index[]::new);
     try (var lab = new Lab(Kind.LEASED)) {
       fill(lab.start(version(1, table(three).indexes(BY_AGE))), 4);

@@ -160,7 +160,7 @@ class MigrationSafetyTest {
   private static boolean mayLose(
       Lab lab, FaultyStore connection, Schema schema, Schema later, List<Schema> pair) {
     try {
-      lab.admin(connection).migrate(schema);
+      lab.admin(connection).migrate(Users.WITHOUT_UNIQUE, schema);
       return true;
     } catch (DatabaseException e) {
       if (e.reason() != Reason.MIGRATION_REFUSED || schema.equals(later) || !pair.contains(later)) {

@@ -10,6 +10,7 @@ import cosmoskv.Key;
 import cosmoskv.Query;
 import cosmoskv.Row;
 import cosmoskv.admin.Admin;
+import cosmoskv.admin.MigrationOptions;
 import cosmoskv.insights.Total;
 import cosmoskv.insights.Totals;
 import cosmoskv.schema.Column;
@@ -109,7 +110,7 @@ final class Sample {
     assertThat(Totals.of(db).get(SALES, "north").get("cents")).isEqualTo(300);
     assertThat(Totals.of(db).get(SALES, "north").get("buyers")).isEqualTo(2);
     db.increment("things", Key.of(Long.MIN_VALUE), "count", 1);
-    admin.migrate(things(3));
+    admin.migrate(MigrationOptions.defaults().allowingLoss("things:byText"), things(3));
     assertThat(admin.check().findings()).isEmpty();
   }
 }

@@ -3,6 +3,7 @@ package cosmoskv.suites.admin;
 import cosmoskv.Database;
 import cosmoskv.Row;
 import cosmoskv.Write;
+import cosmoskv.admin.MigrationOptions;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Schema;
@@ -17,6 +18,9 @@ final class Users {
   static final Index BY_AGE = Index.on("byAge", "age").inlined();
   static final Index BY_TAG = Index.on("byTag", "tags");
   static final Column NOTE = Column.string("note").orNull();
+
+  static final MigrationOptions WITHOUT_UNIQUE =
+      MigrationOptions.defaults().allowingLoss("users:byEmail");
 
   private Users() {}
 

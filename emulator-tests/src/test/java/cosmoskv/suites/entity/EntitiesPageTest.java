@@ -4,15 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import cosmoskv.Database;
 import cosmoskv.DatabaseOptions;
+import cosmoskv.admin.Admin;
+import cosmoskv.admin.MigrationOptions;
 import cosmoskv.entity.Entity;
 import cosmoskv.entity.EntityPage;
 import cosmoskv.entity.Group;
 import cosmoskv.entity.Singleton;
 import cosmoskv.entity.Snapshot;
 import cosmoskv.entity.Stored;
+import cosmoskv.kv.KvAdapters;
+import cosmoskv.memory.Memory;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.SchemaChange.Impact;
 import cosmoskv.schema.SchemaDiff;
+import cosmoskv.spi.Environment;
 import cosmoskv.suites.backend.Backend;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -88,6 +93,51 @@ class EntitiesPageTest {
     // docs:end
 
     assertThat(second.items()).containsExactly(order(1));
+  }
+
+  @Test
+  void oneLineChanges() {
+    record Before(String id, String name, String ssn) {}
+    var store = Memory.store();
+    var released = Entity.of("users", Before.class, Before::id);
+    Memory.open(store, DatabaseOptions.defaults(), Schema.of("app", 1, released))
+        .insert(released, new Before("u1", "Ada", "1"));
+    // docs:start changes
+    record Member(String id, String title, String plan) {}
+    var byPlan = Group.on("byPlan", Member::plan);
+    var members =
+        Entity.of("members", Member.class, Member::id)
+            .renamedFrom("users")
+            .renamed("name", Member::title)
+            .added(Member::plan, "free")
+            .removed("ssn", "")
+            .with(byPlan);
+    // docs:end
+    Schema next = Schema.of("app", 2, members);
+    Admin.on(KvAdapters.createKvAdapter(store, Environment.system()), DatabaseOptions.defaults())
+        .migrate(MigrationOptions.defaults().allowingLoss("users.ssn"), next);
+
+    assertThat(Memory.open(store, DatabaseOptions.defaults(), next).query(byPlan, "free").stream())
+        .containsExactly(new Member("u1", "Ada", "free"));
+  }
+
+  @Test
+  void keptResult() {
+    for (long number = 1; number <= 2; number++) {
+      Order order = order(number);
+      String requestId = "r1";
+      // docs:start result
+      long placed =
+          db.transactionOnce(
+              requestId,
+              long.class,
+              tx -> {
+                tx.insert(ORDERS, order);
+                return order.number();
+              });
+      // docs:end
+      assertThat(placed).isOne();
+    }
   }
 
   @Test

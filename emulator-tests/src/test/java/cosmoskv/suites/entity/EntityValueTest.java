@@ -330,7 +330,7 @@ class EntityValueTest extends EntitySuite {
   }
 
   @Test
-  void rowsThatDoNotSuitTheRecord_cannotBeDecoded_andAreNotQuoted() {
+  void rowsThatDoNotSuitTheRecord_areRefused_andAreNotQuoted() {
     db.insert(SCALARS, scalars(1, 0, "", Optional.empty()));
     StoredRow good = db.require("scalars", Key.of(1));
     for (Row bad :
@@ -339,8 +339,7 @@ class EntityValueTest extends EntitySuite {
             Row.of("uuid", "secret"),
             Row.of("small", 1 << 20),
             Row.of("real", null))) {
-      db.put("scalars", good.with(bad));
-      DatabaseException e = fails(Reason.CANNOT_DECODE, () -> db.get(SCALARS, 1L));
+      DatabaseException e = fails(Reason.INVALID_VALUE, () -> db.put("scalars", good.with(bad)));
       assertThat(e.column()).contains(bad.asMap().keySet().iterator().next());
       assertThat(e).hasMessageNotContaining("secret").hasNoCause();
     }
@@ -351,8 +350,9 @@ class EntityValueTest extends EntitySuite {
             "{\"Card\":{\"last4\":1}}",
             "[]",
             "{}")) {
-      db.put("nested", Row.of("id", "n", "payment", new Json(bad)));
-      fails(Reason.CANNOT_DECODE, () -> db.get(NESTED, "n"));
+      fails(
+          Reason.INVALID_VALUE,
+          () -> db.put("nested", Row.of("id", "n", "payment", new Json(bad))));
     }
   }
 }

@@ -9,8 +9,10 @@ import cosmoskv.DatabaseException.Reason;
 import cosmoskv.DatabaseOptions;
 import cosmoskv.Key;
 import cosmoskv.Row;
+import cosmoskv.StoredRow;
 import cosmoskv.admin.Admin;
 import cosmoskv.admin.MigrationOptions;
+import cosmoskv.admin.Progress;
 import cosmoskv.entity.Entity;
 import cosmoskv.entity.Group;
 import cosmoskv.entity.Singleton;
@@ -73,12 +75,14 @@ class EntityVersionTest {
 
   private Database deploy(int version, TableSource... entities) {
     Schema schema = Schema.of("app", version, entities);
-    admin.migrate(schema);
+    admin.migrate(
+        MigrationOptions.defaults().allowingLoss("people.email", "people.score", "people:byEmail"),
+        schema);
     opened.add(Database.open(site.adapter(time), options, schema));
     return opened.get(opened.size() - 1);
   }
 
-  private static Row stored(Database db) {
+  private static StoredRow stored(Database db) {
     return db.require("people", Key.of("ada"));
   }
 
@@ -108,8 +112,9 @@ class EntityVersionTest {
     next.insert(SECOND, new V2("ada", "a@a", 1, "not derived"));
 
     old.getAndUpdate(FIRST, "ada", p -> new V1("ada", p.email(), 2));
+    assertThat(next.get(SECOND, "ada")).contains(new V2("ada", "a@a", 2, "not derived"));
     old.put(FIRST, new V1("ada", "b@b", 2));
-    assertThat(next.get(SECOND, "ada")).contains(new V2("ada", "b@b", 2, "not derived"));
+    assertThat(next.get(SECOND, "ada")).contains(new V2("ada", "b@b", 2, "b"));
 
     next.put(SECOND, new V2("ada", "b@b", 1L << 40, "x"));
     fails(Reason.CANNOT_DECODE, () -> old.get(FIRST, "ada"));
@@ -260,12 +265,15 @@ class EntityVersionTest {
     Admin stopping =
         admin.withProgress(
             progress -> {
-              throw new IllegalStateException("stopped");
+              if (progress.stage() == Progress.Stage.REWRITING) {
+                throw new IllegalStateException("stopped");
+              }
             });
     assertThatIllegalStateException().isThrownBy(() -> stopping.migrate(loss, third));
-    assertThat(fails(Reason.MIGRATION_REFUSED, () -> admin.migrate(loss, file)))
-        .hasMessageContaining("upgrade steps");
-    admin.migrate(loss, third);
+    // The one row was upgraded before the migration stopped, so the rest needs no steps.
+    admin.migrate(loss, file);
+    assertThat(stored(deploy(3, expiring)).expiresAt())
+        .isEqualTo(now.plus(Duration.ofDays(1)).toEpochMilli());
 
     fails(Reason.MIGRATION_REQUIRED, () -> old.insert(FIRST, new V1("bob", "", 1)));
   }

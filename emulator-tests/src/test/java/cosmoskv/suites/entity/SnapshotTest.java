@@ -74,13 +74,16 @@ class SnapshotTest {
   void renamedClassesAndAdditions_areSafe() {
     record Shuffled(List<Line> lines, State state, String id) {}
     record More(String id, Reordered state, List<Line> lines, Optional<String> note) {}
-    record Next(String id, int state, List<Wider> items) {}
+    record Next(String id, State state, List<Line> lines, int count) {}
 
     assertThat(edit(Shuffled.class, Shuffled::id).changes()).isEmpty();
     assertThat(
             List.of(
                 edit(More.class, More::id),
-                diff(ORDERS, ORDERS.evolve(Next.class, old -> new Next(old.id(), 0, List.of()))),
+                diff(
+                    ORDERS,
+                    ORDERS.evolve(
+                        Next.class, old -> new Next(old.id(), old.state(), old.lines(), 0))),
                 diff(ORDERS, ORDERS, Entity.of("lines", Line.class, Line::sku)),
                 diff(ORDERS.with(Group.on("byState", Order::state)), ORDERS)))
         .allSatisfy(diff -> assertThat(diff.changes()).isNotEmpty())

@@ -3,6 +3,7 @@ package cosmoskv.suites.simulation;
 import static cosmoskv.suites.simulation.Proxies.intercept;
 import static cosmoskv.suites.simulation.Proxies.listOf;
 
+import com.google.common.collect.Maps;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
@@ -62,7 +63,15 @@ enum Defects implements Defect {
   TOTAL_IS_WRITTEN_UNGUARDED(guards((guard, stored) -> stored.version(), "totals")),
 
   // A process on an old schema cannot damage a new one.
-  SCHEMA_LEASE_NEVER_ENDS(Defects::leasingForEver);
+  SCHEMA_LEASE_NEVER_ENDS(Defects::leasingForEver),
+
+  // No admitted writer leaves a wrong row.
+  OLDER_WRITES_ARE_NOT_NOTED(
+      ops(
+          op ->
+              op instanceof ItemOp.Replace replace
+                  ? new ItemOp.Replace(without("@was", replace.item()), replace.guard())
+                  : op));
 
   private final Defect defect;
 
@@ -73,6 +82,12 @@ enum Defects implements Defect {
   @Override
   public DatabaseAdapter adapter(KeyValueStore store, Environment environment) {
     return defect.adapter(store, environment);
+  }
+
+  private static Item without(String column, Item item) {
+    Map<String, Object> row = Maps.filterKeys(item.row(), name -> !name.equals(column));
+    return new Item(
+        item.key(), row, item.version(), item.revision(), item.expiresAt(), item.slots(), null);
   }
 
   private static ItemOp nothing() {

@@ -177,7 +177,7 @@ final class MigrationScenario {
 
   private boolean reaches(int version, int attempt) {
     World.Node node = world.node();
-    MigrationOptions options = MigrationOptions.defaults();
+    MigrationOptions options = MigrationOptions.defaults().allowingLoss(workload.table + ":byPair");
     if (attempt > 3) {
       node.faults.heal();
     } else {
@@ -196,6 +196,10 @@ final class MigrationScenario {
       }
       return true;
     } catch (DatabaseException e) {
+      if (e.getMessage().contains("no longer has its index")) {
+        // The other migration has gone on to a later version.
+        return true;
+      }
       // Finishing one version rolls back the migration to the next.
       if (!e.getMessage().startsWith("Another migration has rolled back")) {
         World.requireOutage(e);

@@ -19,6 +19,7 @@ public final class Simulation {
     }
     scenarios.addAll(Collections.nCopies(2, TotalsScenario::run));
     scenarios.addAll(Collections.nCopies(2, MigrationScenario::run));
+    scenarios.addAll(Collections.nCopies(2, EvolutionScenario::run));
     return scenarios;
   }
 

@@ -22,9 +22,10 @@ class SimulationTest {
   @EnumSource
   void defect_failsASeed_whichReplaysTheSameFailure(Defects defect) {
     AssertionError failure =
-        assertThrows(AssertionError.class, () -> Simulation.run(0, SEEDS, defect));
+        assertThrows(AssertionError.class, () -> Simulation.run(0, 10 * SEEDS, defect));
     assertThat(failure.getCause())
-        .hasMessageMatching("(?s)(No serial order|Index |The .*events|The distinct count).*");
+        .hasMessageMatching(
+            "(?s)(No serial order|Index |Release |The .*events|The distinct count).*");
 
     Matcher seed = Pattern.compile("-Dseed=(\\d+) -Dseeds=1").matcher(failure.getMessage());
     assertThat(seed.find()).as(failure.getMessage()).isTrue();

@@ -1,4 +1,4 @@
-package cosmoskv.mapping;
+package cosmoskv.schema;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
@@ -6,11 +6,15 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
+import java.time.OffsetDateTime;
 
 /** Times and decimals as ASCII text that sorts as they do. */
 final class OrderedText {
   /** Added to years and exponents, so that all have the same number of digits. */
   private static final long BIAS = 50_000_000_000L;
+
+  /** The length of a date with a mark, which no date in ISO 8601 reaches. */
+  private static final int MARKED_LENGTH = 18;
 
   private static final int SECONDS_IN_DAY = 86_400;
   private static final long DAYS_IN_400_YEARS = 146_097;
@@ -30,7 +34,9 @@ final class OrderedText {
   }
 
   static LocalDate parseDate(String text) {
-    return parseDate(text, text.length(), 0);
+    return text.length() < MARKED_LENGTH
+        ? LocalDate.parse(text)
+        : parseDate(text, text.length(), 0);
   }
 
   private static LocalDate parseDate(String text, int end, int yearsAhead) {
@@ -57,8 +63,10 @@ final class OrderedText {
 
   static Instant parseInstant(String text) {
     int at = text.indexOf('T');
-    if (text.length() != at + 20 || !text.endsWith("Z")) {
-      throw new Unfit("an instant must be in UTC and have nine decimals");
+    if (at < 0 || text.length() != at + 20 || !text.endsWith("Z")) {
+      return OffsetDateTime.parse(text).toInstant();
+    } else if (text.charAt(0) == '+' || (text.charAt(0) == '-' && at < MARKED_LENGTH)) {
+      return Instant.parse(text);
     }
     int cycles = text.charAt(0) == '-' ? -1 : 1;
     long day = parseDate(text, at, cycles * 400).toEpochDay() + cycles * DAYS_IN_400_YEARS;

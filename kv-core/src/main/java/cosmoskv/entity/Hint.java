@@ -1,0 +1,27 @@
+package cosmoskv.entity;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a definition says of one component beyond its type.
+ *
+ * @param column the column that it is stored in, or null for the usual one
+ * @param added whether it came after rows of its version were stored
+ * @param fallback the value that those rows have
+ * @param counter whether it is incremented without a read
+ */
+record Hint(@Nullable String column, boolean added, @Nullable Object fallback, boolean counter) {
+  static final Hint NONE = new Hint(null, false, null, false);
+
+  Hint storedAs(String name) {
+    return new Hint(name, added, fallback, counter);
+  }
+
+  Hint addedWith(@Nullable Object value) {
+    return new Hint(column, true, value, counter);
+  }
+
+  Hint counting() {
+    return new Hint(column, added, fallback, true);
+  }
+}

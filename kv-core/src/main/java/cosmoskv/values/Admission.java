@@ -1,0 +1,195 @@
+package cosmoskv.values;
+
+import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.Row;
+import cosmoskv.schema.Column;
+import cosmoskv.schema.Pending;
+import cosmoskv.schema.Table;
+import cosmoskv.schema.Upgrade;
+import cosmoskv.schema.Versions;
+import cosmoskv.spi.TableLayout;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks what a writer puts in a table. For an entity's, it makes sure that the newest release will
+ * read the row as it was meant, whether the writer is that release, an older one, the row API or an
+ * import.
+ *
+ * <p>A new row is of the oldest version that has all its values. A change is made at the oldest of
+ * the row's version, the writer's own, and that of changes still {@link Pending}. If that is below
+ * the row's, the replaced values are noted, so that newer steps derive again.
+ *
+ * @param layout the table as it is stored
+ * @param declared the table as the writer's code defines it
+ */
+public record Admission(TableLayout layout, Table declared) {
+  private Versions versions() {
+    return layout.table().versions();
+  }
+
+  /** A new row, with every column. */
+  public Row insert(Row given) {
+    Row whole = Values.whole(layout, given);
+    return versions().isEmpty() ? whole : whole.with(marks(whole));
+  }
+
+  /** The columns that an update sets. Passing the result in again changes nothing. */
+  public Row update(Row before, Row given) {
+    return update(before, given, declared.upgrade().orElse(null));
+  }
+
+  private Row update(Row before, Row given, @Nullable Upgrade steps) {
+    Row set = Values.changes(layout, before, given);
+    if (versions().isEmpty()) {
+      return set;
+    }
+    Row after = before.with(set);
+    boolean whole =
+        set.asMap().containsKey(Versions.VERSION)
+            && (set.get(Versions.VERSION) == null || Versions.of(after) != Versions.of(before));
+    if (whole) {
+      return set.with(marks(after));
+    }
+    List<String> changed =
+        set.asMap().keySet().stream()
+            .filter(
+                column ->
+                    isComponent(column) && !Objects.equals(before.get(column), after.get(column)))
+            .toList();
+    int own = declared.versions().latest();
+    if (steps != null
+        && Versions.levelOf(after) < own
+        && foreign(changed, Versions.levelOf(after)) != null) {
+      return update(before, steps.changes(before, declared).with(set), null);
+    }
+    return changed.isEmpty()
+        ? set
+        : partly(before, set, changed, Math.min(own, Versions.levelOf(after)));
+  }
+
+  private Row partly(Row before, Row set, List<String> changed, int level) {
+    Row after = before.with(set);
+    int version = Versions.of(after);
+    String foreign = foreign(changed, level);
+    if (foreign != null) {
+      String fault =
+          "the row has yet to be upgraded from version "
+              + level
+              + " of the entity, which lacks it. Run a finishing migration from the application's code first";
+      throw Values.invalid(layout.table(), foreign, fault);
+    }
+    require(version, changed, after);
+    if (level == version) {
+      return set;
+    } else if (versions().oldestReaderOf(version) > level) {
+      String fault =
+          "the row is of version "
+              + version
+              + " of the entity, which version "
+              + level
+              + " cannot change; deploy the newer release";
+      throw RowErrors.of(Reason.CANNOT_DECODE, layout.name(), fault);
+    }
+    require(level, versions().columnsOf(level), after);
+    Pending pending = Pending.of(after);
+    changed.forEach(column -> pending.note(level, column, before.get(column)));
+    return set.with(Versions.WAS, pending.toJson(version));
+  }
+
+  /**
+   * Whether some version has the column. One that is only kept for this writer's sake does not
+   * count.
+   */
+  private boolean isComponent(String column) {
+    Versions own = declared.versions();
+    return versions().has(column)
+        || (own.has(column) && !own.columnsOf(own.latest()).contains(column));
+  }
+
+  /**
+   * One of the columns that a version lacks, or null. One with a default belongs to the versions
+   * before it too.
+   */
+  private @Nullable String foreign(List<String> columns, int version) {
+    for (String name : columns) {
+      if (!versions().columnsOf(version).contains(name)
+          && (version < versions().oldest() || !isAddedAfter(name, version))) {
+        return name;
+      }
+    }
+    return null;
+  }
+
+  private boolean isAddedAfter(String column, int version) {
+    return layout.table().column(column).orElseThrow().fallback() != null
+        && IntStream.rangeClosed(version, versions().latest())
+            .anyMatch(later -> versions().columnsOf(later).contains(column));
+  }
+
+  /**
+   * Checks a row that is written whole, and returns the columns that say which version it is of.
+   */
+  private Row marks(Row row) {
+    int version = Versions.of(row);
+    if (versions().latest() > 1) {
+      List<String> filled = new ArrayList<>();
+      for (Column column : layout.table().columns()) {
+        Object value = row.get(column.name());
+        if (value != null && !value.equals(column.fallback()) && isComponent(column.name())) {
+          filled.add(column.name());
+        }
+      }
+      if (row.get(Versions.VERSION) == null) {
+        int own = declared.versions().latest();
+        version =
+            IntStream.range(versions().oldest(), own)
+                .filter(each -> foreign(filled, each) == null)
+                .findFirst()
+                .orElse(own);
+      }
+      requireWritable(version, Pending.of(row).oldest(version));
+      String foreign = foreign(filled, version);
+      if (foreign != null) {
+        throw Values.invalid(
+            layout.table(),
+            foreign,
+            "version " + version + " of the entity, which the row is of, lacks it");
+      }
+    }
+    require(version, versions().columnsOf(version), row);
+    if (versions().latest() == 1) {
+      return Row.of();
+    }
+    int oldest = versions().oldestReaderOf(version);
+    return Row.of(
+        Versions.VERSION,
+        version == 1 ? null : version,
+        Versions.OLDEST,
+        oldest == 1 ? null : oldest);
+  }
+
+  private void requireWritable(int version, int level) {
+    if (level < versions().oldest() || version > versions().latest()) {
+      String fault =
+          "rows are of version %s to %s of the entity"
+              .formatted(versions().oldest(), versions().latest());
+      throw Values.invalid(layout.table(), Versions.VERSION, fault);
+    }
+  }
+
+  private void require(int version, Collection<String> columns, Row row) {
+    for (String column : columns) {
+      try {
+        versions().require(version, column, row.get(column));
+      } catch (DatabaseException e) {
+        throw Values.invalid(layout.table(), column, String.valueOf(e.getMessage()));
+      }
+    }
+  }
+}
