@@ -111,7 +111,8 @@ record HistoryDiff(TableDiff diff) {
           diff.after().indexes().stream().anyMatch(index -> index.columns().contains(column));
       if (diff.after().column(column).isEmpty()) {
         continue;
-      } else if (has.isEmpty() || !isAlike(had, has)) {
+      }
+      if (has.isEmpty() || !isAlike(had, has)) {
         String notice =
             "the previous release cannot read the rows that the new one writes. To rename the component, write .renamed(\"%s\", ...) and no step; to remove it, take it out of the record";
         diff.add(

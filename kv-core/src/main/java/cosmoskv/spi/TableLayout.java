@@ -4,6 +4,7 @@ import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.StoredRow;
 import cosmoskv.Version;
+import cosmoskv.schema.Column;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Table;
 import java.util.ArrayList;
@@ -72,8 +73,17 @@ public record TableLayout(
     return table.groupsOf(index.index(), row);
   }
 
-  /** A row of this table at its present revision. */
-  public StoredRow row(Row values, Version version, long expiresAt) {
+  /**
+   * A row of this table at its present revision. Values that were read before a column was added
+   * get its default.
+   */
+  public StoredRow row(Row given, Version version, long expiresAt) {
+    Row values = given;
+    for (Column column : table.columns()) {
+      if (column.orFallback(null) != null && values.get(column.name()) == null) {
+        values = values.with(column.name(), column.fallback());
+      }
+    }
     return new StoredRow(name(), table.keyOf(values), values, version, expiresAt, revision, null);
   }
 

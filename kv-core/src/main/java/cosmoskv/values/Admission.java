@@ -21,9 +21,10 @@ import org.jspecify.annotations.Nullable;
  * read the row as it was meant, whether the writer is that release, an older one, the row API or an
  * import.
  *
- * <p>A new row is of the oldest version that has all its values. A change is made at the oldest of
- * the row's version, the writer's own, and that of changes still {@link Pending}. If that is below
- * the row's, the replaced values are noted, so that newer steps derive again.
+ * <p>A new row is of the oldest version that has all its values. A writer with steps upgrades the
+ * row first. A change is then made at the oldest of the row's version, the writer's own, and that
+ * of changes still {@link Pending}. If that is below the row's, the replaced values are noted, so
+ * that newer steps derive again.
  *
  * @param layout the table as it is stored
  * @param declared the table as the writer's code defines it
@@ -63,9 +64,7 @@ public record Admission(TableLayout layout, Table declared) {
                     isComponent(column) && !Objects.equals(before.get(column), after.get(column)))
             .toList();
     int own = declared.versions().latest();
-    if (steps != null
-        && Versions.levelOf(after) < own
-        && foreign(changed, Versions.levelOf(after)) != null) {
+    if (steps != null && !changed.isEmpty() && Versions.levelOf(after) < own) {
       return update(before, steps.changes(before, declared).with(set), null);
     }
     return changed.isEmpty()

@@ -8,9 +8,12 @@ import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.admin.MigrationOptions;
+import cosmoskv.admin.Progress;
 import cosmoskv.entity.Entity;
 import cosmoskv.entity.Group;
+import cosmoskv.entity.Stored;
 import cosmoskv.entity.Unique;
+import cosmoskv.memory.Memory;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.SchemaChange;
 import cosmoskv.schema.SchemaChange.Impact;
@@ -55,6 +58,31 @@ class CommonChangesTest {
         .containsExactly(new WithPhone("di", "Diana", null, 3, "555"));
     fails(Reason.INVALID_VALUE, () -> next.insert(users, new WithPhone("e", "", "", 0, null)));
     assertThat(app.admin.check().findings()).isEmpty();
+  }
+
+  @Test
+  void aRowThatWasReadBeforeTheMigration_andWrittenDuringIt_getsTheDefault() {
+    Database old = Memory.open(app.store, app.options, Schema.of("app", 1, USERS));
+    Stored<User> read = old.insert(USERS, ADA);
+    var byPhone = Group.on("byPhone", WithPhone::phone);
+    Schema next =
+        Schema.of(
+            "app",
+            2,
+            Entity.of("users", WithPhone.class, WithPhone::id)
+                .added(WithPhone::phone, "none")
+                .with(byPhone));
+
+    app.admin
+        .withProgress(
+            progress -> {
+              if (progress.stage() == Progress.Stage.WAITING) {
+                old.update(USERS, read, new User("ada", "Lady", null, 1));
+              }
+            })
+        .migrate(next);
+
+    assertThat(app.open(app.connect(), next).query(byPhone, "none").stream()).hasSize(1);
   }
 
   @Test

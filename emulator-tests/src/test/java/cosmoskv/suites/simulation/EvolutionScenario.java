@@ -59,10 +59,11 @@ final class EvolutionScenario {
     this.world = world;
     world.leaseSchemasFor(LEASE);
     Set<String> indexed = new TreeSet<>();
+    List<Stage> stages = List.of(Stage.values());
     for (int next = world.random.nextInt(4);
-        next < Stage.values().length && releases.size() < 5;
+        next < stages.size() && releases.size() < 5;
         next += world.oneOf(0, 1, 1, 1)) {
-      Stage stage = Stage.values()[next];
+      Stage stage = stages.get(next);
       // An index on a derived component comes a deploy after it.
       List<String> known =
           Person.columns(releases.isEmpty() ? stage : releases.get(releases.size() - 1).stage());
@@ -148,15 +149,12 @@ final class EvolutionScenario {
                 List.of("note", "phone"),
                 List.of("email", "key", "tier"));
     Map<String, Object> values = new TreeMap<>();
-    columns.stream()
-        .filter(Person.columns(stage)::contains)
-        .forEach(
-            column ->
-                values.put(
-                    column,
-                    column.equals("score")
-                        ? (Object) (++serial)
-                        : column.equals("id") ? id : "V" + ++serial));
+    for (String column : columns.stream().filter(Person.columns(stage)::contains).toList()) {
+      serial++;
+      values.put(
+          column,
+          column.equals("score") ? Long.valueOf(serial) : column.equals("id") ? id : "V" + serial);
+    }
     return new Intent(
         id, stage.version, insert, !insert && world.chance(0.1) ? Map.of() : values, now);
   }
