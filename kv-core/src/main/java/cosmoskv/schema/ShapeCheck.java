@@ -20,6 +20,8 @@ record ShapeCheck(NavigableMap<String, Fact> facts) {
   private static final Set<String> PRIMITIVES =
       Set.of("boolean", "byte", "short", "int", "long", "float", "double");
 
+  private static final Set<String> WHOLE_COLUMNS = Set.of("String", "boolean", "long", "double");
+
   /** Whether the place holds a primitive, which cannot be null. */
   static boolean isPrimitive(@Nullable Fact fact) {
     return fact != null && !fact.nullable() && PRIMITIVES.contains(fact.type());
@@ -28,14 +30,17 @@ record ShapeCheck(NavigableMap<String, Fact> facts) {
   void column(String component, @Nullable Object value) {
     if (value instanceof Json json) {
       check(component, SchemaJson.tree(json.text()));
-    } else if (!(value instanceof String) || !isTypedByItsColumn(facts.get(component))) {
+    } else if (value == null || !isTypedByItsColumn(facts.get(component))) {
       check(component, ValueJson.write(value));
     }
   }
 
+  /** Whether the column's own check leaves nothing to add. */
   private static boolean isTypedByItsColumn(@Nullable Fact fact) {
     TextForm<?> form = fact == null ? null : TextForm.named(fact.type());
-    return form != null && form.column() != ColumnType.STRING;
+    return form != null
+        ? form.column() != ColumnType.STRING
+        : fact != null && WHOLE_COLUMNS.contains(fact.type());
   }
 
   private void check(String path, JsonNode node) {
@@ -84,10 +89,9 @@ record ShapeCheck(NavigableMap<String, Fact> facts) {
       case "jackson" -> {}
       case "recursive" -> check(fact.names().get(0), node);
       case "record" -> {
-        require(
-            node.isObject() && Iterators.all(node.fieldNames(), fact.names()::contains),
-            path,
-            "an object with no other fields than " + fact.names());
+        if (!node.isObject() || !Iterators.all(node.fieldNames(), fact.names()::contains)) {
+          throw lacking(path, "an object with no other fields than " + fact.names());
+        }
         fact.names().forEach(name -> check(path + "." + name, node.path(name)));
       }
       case "list", "set" -> {
@@ -98,14 +102,14 @@ record ShapeCheck(NavigableMap<String, Fact> facts) {
             "each value once");
         node.forEach(element -> check(path + "[]", element));
       }
-      case "enum" ->
-          require(
-              node.isTextual() && fact.names().contains(node.asText()),
-              path,
-              "one of " + fact.names());
+      case "enum" -> {
+        if (!node.isTextual() || !fact.names().contains(node.asText())) {
+          throw lacking(path, "one of " + fact.names());
+        }
+      }
       default -> {
         if (!holds(fact.type(), node)) {
-          require(false, path, "a value of type " + fact.type());
+          throw lacking(path, "a value of type " + fact.type());
         }
       }
     }
@@ -132,7 +136,11 @@ record ShapeCheck(NavigableMap<String, Fact> facts) {
 
   private static void require(boolean holds, String path, String wanted) {
     if (!holds) {
-      throw Column.fault("the entity's '" + path + "' needs " + wanted);
+      throw lacking(path, wanted);
     }
+  }
+
+  private static DatabaseException lacking(String path, String wanted) {
+    return Column.fault("the entity's '" + path + "' needs " + wanted);
   }
 }

@@ -39,6 +39,8 @@ public final class Versions {
   private final Map<Integer, Map<String, String>> components = new HashMap<>();
 
   private final Set<String> columns = new HashSet<>();
+  private final int oldest;
+  private final int latest;
 
   Versions(List<Fact> history, Collection<String> columnNames) {
     for (Fact fact : history) {
@@ -51,6 +53,8 @@ public final class Versions {
       }
     }
     components.values().forEach(own -> columns.addAll(own.keySet()));
+    oldest = facts.isEmpty() ? 1 : facts.firstKey();
+    latest = facts.isEmpty() ? 1 : facts.lastKey();
   }
 
   /** The record's component that a fact lies within; empty for the whole record. */
@@ -98,12 +102,12 @@ public final class Versions {
 
   /** The first version. In a stored layout, earlier ones may no longer write. */
   public int oldest() {
-    return isEmpty() ? 1 : facts.firstKey();
+    return oldest;
   }
 
   /** The last version. */
   public int latest() {
-    return isEmpty() ? 1 : facts.lastKey();
+    return latest;
   }
 
   /** The columns of one version's components. */
@@ -118,11 +122,11 @@ public final class Versions {
 
   /** The oldest version all of whose columns this one still writes. */
   public int oldestReaderOf(int version) {
-    int oldest = version;
-    while (facts.containsKey(oldest - 1) && columnsOf(version).containsAll(columnsOf(oldest - 1))) {
-      oldest--;
+    int reader = version;
+    while (reader > oldest && columnsOf(version).containsAll(columnsOf(reader - 1))) {
+      reader--;
     }
-    return oldest;
+    return reader;
   }
 
   /** The facts of the component in a column, by path. */

@@ -1,5 +1,6 @@
 package cosmoskv.values;
 
+import com.google.common.collect.Maps;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Row;
@@ -37,7 +38,11 @@ public record Admission(TableLayout layout, Table declared) {
   /** A new row, with every column. */
   public Row insert(Row given) {
     Row whole = Values.whole(layout, given);
-    return versions().isEmpty() ? whole : whole.with(marks(whole));
+    if (versions().latest() > 1) {
+      return whole.with(marks(whole));
+    }
+    require(1, versions().columnsOf(1), whole);
+    return whole;
   }
 
   /** The columns that an update sets. Passing the result in again changes nothing. */
@@ -47,7 +52,13 @@ public record Admission(TableLayout layout, Table declared) {
 
   private Row update(Row before, Row given, @Nullable Upgrade steps) {
     Row set = Values.changes(layout, before, given);
-    if (versions().isEmpty()) {
+    if (versions().latest() == 1) {
+      require(
+          1,
+          Maps.filterEntries(
+                  set.asMap(), each -> !Objects.equals(each.getValue(), before.get(each.getKey())))
+              .keySet(),
+          set);
       return set;
     }
     Row after = before.with(set);
@@ -136,35 +147,30 @@ public record Admission(TableLayout layout, Table declared) {
    */
   private Row marks(Row row) {
     int version = Versions.of(row);
-    if (versions().latest() > 1) {
-      List<String> filled = new ArrayList<>();
-      for (Column column : layout.table().columns()) {
-        Object value = row.get(column.name());
-        if (value != null && !value.equals(column.fallback()) && isComponent(column.name())) {
-          filled.add(column.name());
-        }
+    List<String> filled = new ArrayList<>();
+    for (Column column : layout.table().columns()) {
+      Object value = row.get(column.name());
+      if (value != null && !value.equals(column.fallback()) && isComponent(column.name())) {
+        filled.add(column.name());
       }
-      if (row.get(Versions.VERSION) == null) {
-        int own = declared.versions().latest();
-        version =
-            IntStream.range(versions().oldest(), own)
-                .filter(each -> foreign(filled, each) == null)
-                .findFirst()
-                .orElse(own);
-      }
-      requireWritable(version, Pending.of(row).oldest(version));
-      String foreign = foreign(filled, version);
-      if (foreign != null) {
-        throw Values.invalid(
-            layout.table(),
-            foreign,
-            "version " + version + " of the entity, which the row is of, lacks it");
-      }
+    }
+    if (row.get(Versions.VERSION) == null) {
+      int own = declared.versions().latest();
+      version =
+          IntStream.range(versions().oldest(), own)
+              .filter(each -> foreign(filled, each) == null)
+              .findFirst()
+              .orElse(own);
+    }
+    requireWritable(version, Pending.of(row).oldest(version));
+    String foreign = foreign(filled, version);
+    if (foreign != null) {
+      throw Values.invalid(
+          layout.table(),
+          foreign,
+          "version " + version + " of the entity, which the row is of, lacks it");
     }
     require(version, versions().columnsOf(version), row);
-    if (versions().latest() == 1) {
-      return Row.of();
-    }
     int oldest = versions().oldestReaderOf(version);
     return Row.of(
         Versions.VERSION,
