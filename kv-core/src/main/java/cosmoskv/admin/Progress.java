@@ -23,7 +23,7 @@ public record Progress(Stage stage, String partition, String table, long rows, C
     COUNTING,
     CHECKING,
     BACKING_UP,
-    /** Reading a backup file through. */
+    /** Reading a backup file through, or trying an entity's steps on its rows. */
     VERIFYING,
     RESTORING,
     PRUNING

@@ -35,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Fills a database from a backup.
@@ -241,7 +242,15 @@ public final class Restore {
   /** Inserts the live rows that are not there yet, and says whether a reply was lost. */
   private boolean insert(Page page, TableLayout table, Catalog fence) {
     long now = job.environment().millis();
-    List<StoredRow> live = page.rows().stream().filter(row -> row.expiresAt() > now).toList();
+    // Format 1 let a row's expiry get out of step with the instant that dates it.
+    Stream<StoredRow> dated =
+        page.rows().stream()
+            .map(
+                row ->
+                    page.table().format1()
+                        ? table.row(row, row.version(), table.expiryOf(row))
+                        : row);
+    List<StoredRow> live = dated.filter(row -> row.expiresAt() > now).toList();
     Map<Key, Op> inserts = new HashMap<>();
     live.forEach(
         row ->

@@ -1,5 +1,6 @@
 package cosmoskv.commit;
 
+import com.google.common.collect.Maps;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
@@ -8,6 +9,7 @@ import cosmoskv.StoredRow;
 import cosmoskv.Write;
 import cosmoskv.catalog.Tables;
 import cosmoskv.schema.Table;
+import cosmoskv.schema.Versions;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.Op;
@@ -67,16 +69,57 @@ public final class Writes {
         }
       }
       while (true) {
-        Commit commit = session.commit(call, tables -> ops(tables, writes));
+        Commit commit = session.commit(call, tables -> ops(session, call, tables, writes));
         WriteResult result = commit.run();
         if (result instanceof WriteResult.Committed) {
           return new Done(commit, result);
-        } else if (result instanceof WriteResult.Failed failed) {
+        } else if (result instanceof WriteResult.Failed failed
+            && !lostOwnGuard(writes.get(failed.op()), commit, failed)) {
           throw commit.error(failed).atOperation(failed.op());
         }
         turn.lost(RowId.of(commit.ops().get(result.culprit())));
       }
     }
+  }
+
+  /** A guard that the caller did not set is no reason to fail. */
+  private static boolean lostOwnGuard(Write write, Commit commit, WriteResult.Failed failed) {
+    return write instanceof Write.Increment add
+        && add.guard() == null
+        && commit.error(failed).reason() == Reason.CONFLICT;
+  }
+
+  /**
+   * The ops to send. An older release's increment becomes an update, so that what it replaces is
+   * noted.
+   */
+  public static List<Op> ops(
+      Session session, Call call, Tables tables, List<? extends Write> writes) {
+    List<Op> ops = ops(tables, writes);
+    for (int i = 0; i < ops.size(); i++) {
+      if (ops.get(i) instanceof Op.Increment add
+          && tables.admission(add.table().name()).incrementsByReading()) {
+        String table = add.table().name();
+        StoredRow row =
+            add.previous() != null
+                ? add.previous()
+                : session.adapter().get(call, add.table(), List.of(add.key())).get(0).orElse(null);
+        if (row != null && Boolean.TRUE.equals(row.get(Versions.DELETED))) {
+          throw RowErrors.notFound(table).atOperation(i);
+        } else if (row != null) {
+          Row sum = add.appliedTo(row).orElseThrow(() -> RowErrors.overflow(table));
+          ops.set(
+              i,
+              new Op.Patch(
+                  add.table(),
+                  row,
+                  tables
+                      .admission(table)
+                      .update(row, Row.from(Maps.toMap(add.by().keySet(), sum::getLong)))));
+        }
+      }
+    }
+    return ops;
   }
 
   public static List<Op> ops(Tables tables, List<? extends Write> writes) {

@@ -2,6 +2,7 @@ package cosmoskv.entity;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
@@ -15,6 +16,7 @@ import cosmoskv.schema.Pending;
 import cosmoskv.schema.Table;
 import cosmoskv.schema.Versions;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,8 +42,7 @@ import org.jspecify.annotations.Nullable;
  * themselves, so that those agree with what is read.
  */
 final class Codec<T> {
-  /** True in a tombstone. Every release honours it, also one that makes none. */
-  static final String DELETED = "@deleted";
+  static final String DELETED = Versions.DELETED;
 
   /** The one key column of a singleton, always empty. */
   static final String SINGLE = "@key";
@@ -116,7 +117,8 @@ final class Codec<T> {
               : column);
     }
     for (Field field : version.fields) {
-      if (!field.name().equals(field.storedName()) && !version.columns.containsKey(field.name())) {
+      boolean free = !version.columns.containsKey(field.name()) || version.has(field.name());
+      if (!field.name().equals(field.storedName()) && free) {
         table.label(field.column(), field.name());
       }
     }
@@ -171,6 +173,7 @@ final class Codec<T> {
     return row;
   }
 
+  @CanIgnoreReturnValue
   T decode(Row row) {
     return reading(row, () -> read(settled(row)));
   }
@@ -244,13 +247,38 @@ final class Codec<T> {
     }
     Pending pending = Pending.of(row);
     Row was = pending.before(version.number - 1, row, version.columns.values());
-    Map<String, @Nullable Object> old = columnsOf(upgraded(before.asWritten(was), was));
-    Map<String, @Nullable Object> changes = columnsOf(upgraded(before.asWritten(row), row));
-    changes.entrySet().removeIf(each -> Objects.equals(each.getValue(), old.get(each.getKey())));
+    Map<String, @Nullable Object> changes = differences(before, was, row);
     pending.lift(version.number - 1);
     changes.keySet().forEach(column -> pending.note(version.number, column, row.get(column)));
     changes.put(Versions.WAS, pending.toJson(Versions.of(row)));
     return row.with(Row.from(changes));
+  }
+
+  /**
+   * What the step makes of a change: the components that it changed, and those that the step then
+   * gives otherwise.
+   */
+  private Map<String, @Nullable Object> differences(Codec<?> before, Row was, Row row) {
+    Map<String, @Nullable Object> old;
+    try {
+      old = columnsOf(upgraded(before.asWritten(was), was));
+    } catch (Unfit e) {
+      // The newer release wrote values that the step never had to take. If it still cannot, they
+      // stand.
+      try {
+        return columnsOf(upgraded(before.asWritten(row), row));
+      } catch (Unfit again) {
+        return new HashMap<>();
+      }
+    }
+    Map<String, @Nullable Object> changes = columnsOf(upgraded(before.asWritten(row), row));
+    changes
+        .entrySet()
+        .removeIf(
+            each ->
+                Objects.equals(each.getValue(), old.get(each.getKey()))
+                    && Objects.equals(was.get(each.getKey()), row.get(each.getKey())));
+    return changes;
   }
 
   private T upgraded(Object old, Row row) {
@@ -287,6 +315,19 @@ final class Codec<T> {
         new LinkedHashMap<>(reading(row, () -> settled(row)).asMap());
     changes.entrySet().removeIf(each -> Objects.equals(each.getValue(), row.get(each.getKey())));
     return changes;
+  }
+
+  /** Whether the row is of this version or an older one, and a step fails on it. */
+  boolean isStuck(Row row) {
+    if (Versions.levelOf(row) >= version.number || Versions.of(row) > version.number) {
+      return false;
+    }
+    try {
+      decode(row);
+      return false;
+    } catch (DatabaseException e) {
+      return true;
+    }
   }
 
   /** The columns to set for an update, none if the value stays as it is, and the new value. */

@@ -1,7 +1,5 @@
 package cosmoskv.entity;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.primitives.Primitives;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.Change;
@@ -16,6 +14,7 @@ import cosmoskv.Subscription;
 import cosmoskv.Transaction;
 import cosmoskv.Write;
 import cosmoskv.mapping.Shape;
+import cosmoskv.mapping.Unfit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -94,7 +93,10 @@ public interface EntityDatabase extends EntityAccess, RowDatabase {
             Faults.as(
                 Reason.INVALID_VALUE,
                 place,
-                () -> new Json(shape.toJson(requireNonNull(result, "result"))));
+                () -> {
+                  Unfit.require(result != null, "it cannot be null");
+                  return new Json(shape.toJson(result));
+                });
     Json kept = transactionOnceForJson(idempotencyKey, body.andThen(write));
     return Primitives.wrap(type)
         .cast(Faults.as(Reason.CANNOT_DECODE, place, () -> shape.fromJson(kept.text())));

@@ -130,7 +130,10 @@ final class RecordVersion<T> {
     Unfit.require(
         previous == null || !own.counter() || own.added(),
         "no step can fill a counter, so it must be added with a default");
-    if (asked == null) {
+    if (asked == null && hints.values().stream().anyMatch(hint -> name.equals(hint.column()))) {
+      // The component that had this name has taken its column along.
+      return own.storedAs(name + "_");
+    } else if (asked == null) {
       return own.storedAs(columns.containsKey(name) ? name + ".v" + number : name);
     }
     Unfit.require(
@@ -167,9 +170,7 @@ final class RecordVersion<T> {
     for (Field field : fields) {
       Unfit.require(
           stored.add(field.storedName()),
-          "two components are stored as '"
-              + field.storedName()
-              + "'; give the newer one another stored name with renamed");
+          "two components are stored as '" + field.storedName() + "'");
     }
     List<Fact> own = new ArrayList<>();
     Shape.Facts facts =

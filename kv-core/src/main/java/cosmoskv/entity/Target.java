@@ -29,10 +29,11 @@ record Target<T>(Codec<T> codec, boolean softDeleting, Key key) {
     return op(
         "put",
         (tx, row) -> {
-          if (row.filter(Codec::isLive).isPresent()) {
+          if (row.filter(Codec::isLive).isPresent() && !codec.isStuck(row.get())) {
             return change(tx, row.get(), old -> value);
           }
-          // Nothing of a deleted entity carries over, not even what only a newer release knows.
+          // Nothing of a deleted or unreadable entity carries over, not even what only a newer
+          // release knows.
           tx.delete(codec.entity(), key);
           tx.insert(codec.entity(), codec.encode(value));
           return value;

@@ -3,6 +3,7 @@ package cosmoskv.kv;
 import com.google.common.collect.Lists;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
+import cosmoskv.Key;
 import cosmoskv.StoredRow;
 import cosmoskv.spi.Auditor;
 import cosmoskv.spi.Auditor.Flaw;
@@ -11,6 +12,7 @@ import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.Item;
 import cosmoskv.spi.ItemKey;
 import cosmoskv.spi.ItemOp;
+import cosmoskv.spi.Op;
 import cosmoskv.spi.TableLayout;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -135,7 +137,7 @@ record Inspection(
       StoredRow row = rows.get(item.key());
       var verdict = new Verdict(item, new ArrayList<>(), new ArrayList<>());
       if (row == null) {
-        verdict.flaws().add(new Flaw(Kind.UNREADABLE, null, null, false));
+        judgeMisplaced(verdict);
       } else {
         due.getOrDefault(item.key(), Map.of())
             .forEach((key, index) -> judgeCopy(verdict, row, index, key, found.get(key)));
@@ -152,6 +154,25 @@ record Inspection(
       }
     }
     return suspects;
+  }
+
+  /**
+   * Format 1 let a row stand under another key than its value gives. Such a row is moved, if that
+   * key is free.
+   */
+  private void judgeMisplaced(Verdict verdict) {
+    Item item = verdict.item();
+    StoredRow row = parse(item);
+    if (row == null || row.key().values().stream().noneMatch(Key.Ranked.class::isInstance)) {
+      verdict.flaws().add(new Flaw(Kind.UNREADABLE, null, null, false));
+      return;
+    }
+    verdict.flaws().add(new Flaw(Kind.MISSING, null, row.key(), false));
+    verdict.mend().add(new ItemOp.Delete(item.key(), item.version(), null));
+    Op insert = new Op.Insert(table, row, new Op.Kept(row.version(), row.expiresAt()));
+    new WritePlan(List.of(insert), row.version().stamp(), 0, Set.of())
+        .steps()
+        .forEach(step -> verdict.mend().add(step.op()));
   }
 
   private void judgeCopy(
@@ -224,10 +245,15 @@ record Inspection(
   }
 
   private @Nullable StoredRow decode(Item item) {
+    StoredRow row = parse(item);
+    return row != null && item.key().pk().equals(Keys.pk(table)) && !home(row).equals(item.key())
+        ? null
+        : row;
+  }
+
+  private @Nullable StoredRow parse(Item item) {
     try {
-      StoredRow row = RowCodec.decode(table, item, false);
-      boolean astray = item.key().pk().equals(Keys.pk(table)) && !home(row).equals(item.key());
-      return astray ? null : row;
+      return RowCodec.decode(table, item, false);
     } catch (DatabaseException e) {
       if (e.reason() == Reason.CANNOT_DECODE) {
         return null;

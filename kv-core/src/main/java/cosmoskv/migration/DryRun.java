@@ -2,6 +2,7 @@ package cosmoskv.migration;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Fit;
@@ -79,7 +80,9 @@ public final class DryRun {
     Duration waiting = Duration.ZERO;
     for (Move move : moves) {
       String schema = "Schema '" + move.after().schema().id() + "': ";
-      if (move.needs() != Needs.NOTHING && !job.patience().isZero()) {
+      if (move.needs() != Needs.NOTHING
+          && move.needs() != Needs.TRIAL
+          && !job.patience().isZero()) {
         waiting = waiting.plus(job.patience());
         steps.add(schema + "wait " + job.patience().toSeconds() + " s for running processes");
       }
@@ -121,22 +124,30 @@ public final class DryRun {
   private static void follow(DatabaseAdapter adapter, StoredRow first, List<Tally> tallies) {
     Optional<StoredRow> row = Optional.of(first);
     for (Tally tally : tallies) {
-      try {
-        Optional<Op> op = tally.task.rule().opFor(first.key(), row.orElse(null));
-        if (op.isPresent()) {
-          tally.size = tally.size.plus(BulkWriter.fit(adapter, op.get()).total());
-          tally.rows++;
-          row = op.get().outcome(first.version().stamp());
-        }
-      } catch (DatabaseException e) {
-        if (!BulkWriter.isOfRow(e)) {
-          throw e;
-        }
-        throw new DatabaseException(
-                Reason.MIGRATION_REFUSED,
-                "The migration would fail on row " + first.key() + ": " + e.getMessage())
-            .inTable(first.table());
+      Optional<Op> op = row.flatMap(stored -> opFor(adapter, tally.task, stored));
+      if (op.isPresent()) {
+        tally.size = tally.size.plus(BulkWriter.fit(adapter, op.get()).total());
+        tally.rows++;
+        row = op.get().outcome(first.version().stamp());
       }
+    }
+  }
+
+  /** What a sweep would write for a row. It throws if that cannot be written. */
+  @CanIgnoreReturnValue
+  static Optional<Op> opFor(DatabaseAdapter adapter, Sweep.Task task, StoredRow row) {
+    try {
+      Optional<Op> op = task.rule().opFor(row.key(), row);
+      op.ifPresent(each -> BulkWriter.fit(adapter, each).require());
+      return op;
+    } catch (DatabaseException e) {
+      if (!BulkWriter.isOfRow(e)) {
+        throw e;
+      }
+      throw new DatabaseException(
+              Reason.MIGRATION_REFUSED,
+              "The migration would fail on row " + row.key() + ": " + e.getMessage())
+          .inTable(row.table());
     }
   }
 }

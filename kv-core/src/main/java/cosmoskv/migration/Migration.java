@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.admin.MigrationOptions;
+import cosmoskv.admin.Progress;
 import cosmoskv.catalog.Catalog;
 import cosmoskv.catalog.StoredSchema;
 import cosmoskv.check.Check;
@@ -100,8 +101,30 @@ public final class Migration {
       } else {
         if (move.needs() == Needs.WAIT) {
           job.waitOutLeases();
+        } else if (move.needs() == Needs.TRIAL) {
+          tryOut(move, wanted);
         }
         commit(move);
+      }
+    }
+  }
+
+  /** Refuses a row that a step fails on, while the release that can still change it is let in. */
+  private void tryOut(Move move, Schema wanted) {
+    StoredSchema before = requireNonNull(move.before());
+    for (Sweep.Task task : Sweep.tasks(move.after(), wanted)) {
+      TableLayout table = before.table(task.table().name()).orElse(task.table());
+      for (String partition : table.equals(task.table()) ? List.<String>of() : job.partitions()) {
+        try {
+          job.walk(Progress.Stage.VERIFYING, partition, table, null)
+              .forEach(
+                  rows -> rows.forEach(row -> DryRun.opFor(job.adapter(partition), task, row)));
+        } catch (DatabaseException e) {
+          // Another migration is ahead, and the move will not be stored.
+          if (e.reason() != Reason.SCHEMA_CHANGED) {
+            throw e;
+          }
+        }
       }
     }
   }

@@ -40,6 +40,8 @@ public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOpt
   /** What must happen before a move's result is stored. */
   enum Needs {
     NOTHING,
+    /** The steps must take every row that the result needs upgraded. */
+    TRIAL,
     /** Every process must have seen the present state. */
     WAIT,
     /** That, and then the state's work must be done on the rows. */
@@ -175,7 +177,7 @@ public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOpt
           "upgrade the rows of table '%s' to version %s of its entity, and refuse code that has an earlier one";
       return move(
           stored,
-          Needs.NOTHING,
+          Needs.TRIAL,
           upgraded,
           tables
               .map(table -> step.formatted(table.name(), table.table().versions().latest()))

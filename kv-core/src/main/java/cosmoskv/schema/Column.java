@@ -132,6 +132,7 @@ public record Column(
    *
    * @throws DatabaseException {@link Reason#INVALID_VALUE} with the fault, which quotes no value
    */
+  @CanIgnoreReturnValue
   public @Nullable Object accept(@Nullable Object value) {
     return ColumnValues.accept(this, value);
   }

@@ -148,13 +148,16 @@ public final class Format1 {
     return form != null && form.order() != null;
   }
 
-  /** Whether other writers than entities may have left its entries or expiries out of step. */
+  /**
+   * Whether other writers than entities may have left its keys, entries or expiries out of step.
+   */
   public static boolean mayBeOutOfStep(Table table) {
     Stream<String> used =
         Stream.concat(
             table.indexes().stream().flatMap(index -> index.columns().stream()),
             table.retention().map(Retention::column).stream());
-    return used.anyMatch(name -> TextForm.of(table.column(name).orElseThrow().type()) != null);
+    return Stream.concat(used, table.key().stream())
+        .anyMatch(name -> TextForm.of(table.column(name).orElseThrow().type()) != null);
   }
 
   /** The key held the dimensions and the bucket, and a sketch's {@code maxLength} its precision. */

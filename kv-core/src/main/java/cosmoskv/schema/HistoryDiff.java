@@ -28,9 +28,11 @@ record HistoryDiff(TableDiff diff) {
       return;
     } else if (after.latest() < before.latest() || after.oldest() > before.latest()) {
       String advice =
-          "keep its record and step; if the earlier ones are deleted, write .atVersion("
-              + before.latest()
-              + ")";
+          after.latest() < before.latest()
+              ? "keep its record and step; if the earlier ones are deleted, write .atVersion("
+                  + before.latest()
+                  + ")"
+              : "rows of it remain, so first migrate and finish with a release that has its step";
       diff.add(
           Kind.HISTORY_EDITED,
           null,
@@ -75,7 +77,9 @@ record HistoryDiff(TableDiff diff) {
             Kind.HISTORY_EDITED,
             column,
             "add component '" + component + "' to version " + version + " of",
-            "its column is another version's");
+            "an earlier version had a column of that name, so give it another with .renamed(\""
+                + component
+                + "2\", ...)");
       } else if (!had.isEmpty() && diff.after().column(column).isPresent()) {
         compare(column, had, has);
       }

@@ -48,6 +48,24 @@ public final class Pending {
     return levels.isEmpty() ? otherwise : Math.min(otherwise, levels.firstKey());
   }
 
+  /**
+   * Whether an older writer has changed the column, so that its value has yet to go through the
+   * steps.
+   */
+  public boolean has(String column) {
+    return levels.values().stream().anyMatch(values -> values.has(column));
+  }
+
+  /** Throws unless each value suits its column. */
+  public void require(Table table) {
+    for (ObjectNode values : levels.values()) {
+      table.columns().stream()
+          .filter(column -> values.has(column.name()))
+          .forEach(
+              column -> column.orNull().accept(ValueJson.read(column, values.path(column.name()))));
+    }
+  }
+
   /** Notes the value that a writer replaces, unless an earlier one is noted. */
   public void note(int version, String column, @Nullable Object value) {
     level(version).putIfAbsent(column, ValueJson.write(value));

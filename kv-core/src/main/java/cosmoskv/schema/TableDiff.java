@@ -1,6 +1,8 @@
 package cosmoskv.schema;
 
+import cosmoskv.DatabaseException;
 import cosmoskv.schema.SchemaChange.Kind;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -73,7 +75,11 @@ record TableDiff(Table before, Table after, List<SchemaChange> changes) {
           Kind.COLUMN_RETYPED,
           name,
           "change the type of " + column + " in",
-          entity ? "keep the old record, and add a version with evolve" : null);
+          !entity
+              ? null
+              : old.counter()
+                  ? "keep its counting line"
+                  : "keep the old record, and add a version with evolve");
     } else if (!old.nullable()
         && old.fallback() != null
         && (now.nullable() || !old.fallback().equals(now.fallback()))) {
@@ -101,6 +107,17 @@ record TableDiff(Table before, Table after, List<SchemaChange> changes) {
       add(Kind.COLUMN_DROPPED, name, "drop column '" + name + "' from");
     } else if (versions.columnsOf(versions.latest()).contains(name)) {
       Object standIn = after.standInFor(before, column);
+      try {
+        if (!before.labelOf(name).equals(name)
+            && after.standIns().containsKey(before.labelOf(name))) {
+          throw Column.fault("it takes the stored name");
+        }
+        versions.require(versions.latest(), name, standIn);
+      } catch (DatabaseException e) {
+        String fault =
+            "Table '%s', removed(\"%s\", ...): %s".formatted(after.name(), name, e.getMessage());
+        throw new DatabaseException(DatabaseException.Reason.INVALID_SCHEMA, fault);
+      }
       String notice =
           "the previous release reads %s in new rows. If the component has a new name, write .renamed(\"%s\", ...) instead";
       add(
@@ -119,7 +136,18 @@ record TableDiff(Table before, Table after, List<SchemaChange> changes) {
             .filter(index::answersLike)
             .or(() -> before.indexes().stream().filter(index::answersLike).findFirst())
             .orElse(null);
-    String notice = index.unique() ? "it refuses the previous release's duplicates too" : null;
+    List<String> notices =
+        new ArrayList<>(
+            index.unique()
+                ? List.of("it refuses the previous release's duplicates too")
+                : List.of());
+    if (before.versions().latest() > before.versions().oldest() && !after.keyServes(index)) {
+      notices.add(
+          "releases before version "
+              + before.versions().latest()
+              + " of the entity are refused from then on");
+    }
+    String notice = notices.isEmpty() ? null : String.join(", and ", notices);
     if (index.columns().stream().anyMatch(this::isDerivedAnew)) {
       add(Kind.TOO_EARLY, name, "add " + named(index) + " on a new component to");
     } else if (same == null && before.index(name).isEmpty()) {

@@ -20,8 +20,10 @@ import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.Currency;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -47,6 +49,12 @@ public record TextForm<V>(
   private static final int MAX_NUMBER_CHARS = 10_100;
   private static final int MAX_SCALE = 1_000_000_000;
   private static final int MAX_SECONDS_SCALE = 40;
+  private static final Set<ColumnType> TIMESTAMPS =
+      EnumSet.of(
+          ColumnType.INSTANT,
+          ColumnType.DATE_TIME,
+          ColumnType.OFFSET_DATE_TIME,
+          ColumnType.ZONED_DATE_TIME);
 
   /** Unlike base64, this alphabet sorts as the bytes do. */
   private static final BaseEncoding BASE32 = BaseEncoding.base32Hex().omitPadding();
@@ -176,8 +184,10 @@ public record TextForm<V>(
 
   /** The value in a text, as it is stored or as a person writes it. */
   public V read(String text) {
+    // Databases and spreadsheets write a space between a date and its time.
+    boolean spaced = TIMESTAMPS.contains(column) && text.indexOf(' ') > 0;
     try {
-      return reader.apply(text);
+      return reader.apply(spaced ? text.replaceFirst(" ", "T") : text);
     } catch (IllegalArgumentException
         | ArithmeticException
         | DateTimeException

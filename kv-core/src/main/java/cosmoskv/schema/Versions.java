@@ -3,6 +3,7 @@ package cosmoskv.schema;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
+import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Row;
 import java.util.Collection;
@@ -28,6 +29,9 @@ public final class Versions {
 
   /** What older releases have changed in the row. See {@link Pending}. */
   public static final String WAS = "@was";
+
+  /** True in a tombstone. Every release honours it, also one that makes none. */
+  public static final String DELETED = "@deleted";
 
   private static final Pattern RETYPED = Pattern.compile("(.+)\\.v(\\d{1,9})");
   private static final CharMatcher STEP = CharMatcher.anyOf(".?[");
@@ -118,6 +122,25 @@ public final class Versions {
   /** Whether any version has a component in this column. */
   public boolean has(String column) {
     return columns.contains(column);
+  }
+
+  /** The oldest version that has every component that a new row names, and can hold its values. */
+  public int oldestFor(Row given) {
+    int version = oldest;
+    while (version < latest && !holds(version, given)) {
+      version++;
+    }
+    return version;
+  }
+
+  private boolean holds(int version, Row given) {
+    List<String> named = given.asMap().keySet().stream().filter(this::has).toList();
+    try {
+      named.forEach(column -> require(version, column, given.get(column)));
+    } catch (DatabaseException e) {
+      return false;
+    }
+    return columnsOf(version).containsAll(named);
   }
 
   /** The oldest version all of whose columns this one still writes. */

@@ -48,13 +48,22 @@ record RowAudit(TableLayout layout, StoredRow row) {
     return new Flaw(kind, part, row.key(), false);
   }
 
+  private boolean isPending(String column) {
+    try {
+      return Pending.of(row).has(column);
+    } catch (DatabaseException e) {
+      return false;
+    }
+  }
+
   /** Whether the value is right, but not in its one form. Throws if it is wrong. */
   private boolean isMisspelt(Column column) {
     Object value = row.get(column.name());
     Object right = column.accept(value);
-    layout.table().versions().require(Versions.of(row), column.name(), value);
     if (column.name().equals(Versions.WAS)) {
-      Pending.of(row);
+      Pending.of(row).require(layout.table());
+    } else if (!isPending(column.name())) {
+      layout.table().versions().require(Versions.of(row), column.name(), value);
     }
     boolean misspelt = !Objects.equals(value, right);
     if (misspelt

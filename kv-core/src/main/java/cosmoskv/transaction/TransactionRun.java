@@ -1,6 +1,5 @@
 package cosmoskv.transaction;
 
-import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.Database;
@@ -147,22 +146,21 @@ public final class TransactionRun<T extends @Nullable Object> {
     }
     List<Write> all = attempt.checks();
     all.addAll(writes);
-    return commit(call, attempt, session.commit(call, tables -> ops(tables, all)));
+    return commit(call, attempt, session.commit(call, tables -> ops(call, tables, all)));
   }
 
-  private List<Op> ops(Tables tables, List<Write> writes) {
-    List<Op> ops = Writes.ops(tables, writes);
+  private List<Op> ops(Call call, Tables tables, List<Write> writes) {
+    List<Op> ops = Writes.ops(session, call, tables, writes);
     if (receipt != null) {
       DatabaseOptions options = session.engine.options();
       long until = options.environment().millis() + options.idempotencyWindow().toMillis();
+      if (keepsResult && value == null) {
+        throw new DatabaseException(
+            Reason.INVALID_VALUE, "The result of a transaction cannot be null");
+      }
       Row row =
           Row.of(
-              "key",
-              receipt.values().get(0),
-              "until",
-              until,
-              "result",
-              keepsResult ? requireNonNull(value, "result") : null);
+              "key", receipt.values().get(0), "until", until, "result", keepsResult ? value : null);
       ops.add(0, new Op.Insert(Catalog.RECEIPTS, Values.whole(Catalog.RECEIPTS, row)));
     }
     return ops;

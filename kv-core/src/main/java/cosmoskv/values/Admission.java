@@ -1,6 +1,7 @@
 package cosmoskv.values;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Row;
@@ -22,10 +23,10 @@ import org.jspecify.annotations.Nullable;
  * read the row as it was meant, whether the writer is that release, an older one, the row API or an
  * import.
  *
- * <p>A new row is of the oldest version that has all its values. A writer with steps upgrades the
- * row first. A change is then made at the oldest of the row's version, the writer's own, and that
- * of changes still {@link Pending}. If that is below the row's, the replaced values are noted, so
- * that newer steps derive again.
+ * <p>A new row that names no version is of the oldest that has all its values. A writer with steps
+ * upgrades the row first. A change is then made at the oldest of the row's version, the writer's
+ * own, and that of changes still {@link Pending}. If that is below the row's, the replaced values
+ * are noted, so that newer steps derive again.
  *
  * @param layout the table as it is stored
  * @param declared the table as the writer's code defines it
@@ -39,6 +40,8 @@ public record Admission(TableLayout layout, Table declared) {
   public Row insert(Row given) {
     Row whole = Values.whole(layout, given);
     if (versions().latest() > 1) {
+      boolean named = given.asMap().containsKey(Versions.VERSION);
+      whole = named ? whole : whole.with(Versions.VERSION, declared.versions().oldestFor(given));
       return whole.with(marks(whole));
     }
     require(1, versions().columnsOf(1), whole);
@@ -62,10 +65,7 @@ public record Admission(TableLayout layout, Table declared) {
       return set;
     }
     Row after = before.with(set);
-    boolean whole =
-        set.asMap().containsKey(Versions.VERSION)
-            && (set.get(Versions.VERSION) == null || Versions.of(after) != Versions.of(before));
-    if (whole) {
+    if (Versions.of(after) != Versions.of(before)) {
       return set.with(marks(after));
     }
     List<String> changed =
@@ -75,18 +75,56 @@ public record Admission(TableLayout layout, Table declared) {
                     isComponent(column) && !Objects.equals(before.get(column), after.get(column)))
             .toList();
     int own = declared.versions().latest();
-    if (steps != null && !changed.isEmpty() && Versions.levelOf(after) < own) {
-      return update(before, steps.changes(before, declared).with(set), null);
+    if (steps != null
+        && Versions.levelOf(after) < own
+        && set.asMap().keySet().stream().anyMatch(this::isComponent)) {
+      return update(before, upgraded(steps, before, set), null);
     }
+    requirePending(after);
     return changed.isEmpty()
         ? set
         : partly(before, set, changed, Math.min(own, Versions.levelOf(after)));
   }
 
+  /**
+   * The change, on top of the row's upgrade. One that corrects what a step fails on comes before
+   * it.
+   */
+  private Row upgraded(Upgrade steps, Row before, Row set) {
+    try {
+      return steps.changes(before, declared).with(set);
+    } catch (DatabaseException e) {
+      Row corrected = before.with(set);
+      if (foreign(
+              List.copyOf(Sets.filter(set.asMap().keySet(), this::isComponent)),
+              declared.versions(),
+              Versions.levelOf(before))
+          != null) {
+        throw e;
+      }
+      return set.with(steps.changes(corrected, declared));
+    }
+  }
+
+  /** Whether an increment must read its row, as it may be of a newer version, or a tombstone. */
+  public boolean incrementsByReading() {
+    return versions().latest() > declared.versions().latest()
+        || (layout.table().column(Versions.DELETED).isPresent()
+            && declared.column(Versions.DELETED).isEmpty());
+  }
+
+  private void requirePending(Row row) {
+    try {
+      Pending.of(row).require(layout.table());
+    } catch (DatabaseException e) {
+      throw Values.invalid(layout.table(), Versions.WAS, "it is not as the library wrote it");
+    }
+  }
+
   private Row partly(Row before, Row set, List<String> changed, int level) {
     Row after = before.with(set);
     int version = Versions.of(after);
-    String foreign = foreign(changed, level);
+    String foreign = foreign(changed, versions(), level);
     if (foreign != null) {
       String fault =
           "the row has yet to be upgraded from version "
@@ -94,8 +132,8 @@ public record Admission(TableLayout layout, Table declared) {
               + " of the entity, which lacks it. Run a finishing migration from the application's code first";
       throw Values.invalid(layout.table(), foreign, fault);
     }
-    require(version, changed, after);
     if (level == version) {
+      require(version, changed, after);
       return set;
     } else if (versions().oldestReaderOf(version) > level) {
       String fault =
@@ -126,10 +164,10 @@ public record Admission(TableLayout layout, Table declared) {
    * One of the columns that a version lacks, or null. One with a default belongs to the versions
    * before it too.
    */
-  private @Nullable String foreign(List<String> columns, int version) {
+  private @Nullable String foreign(List<String> columns, Versions known, int version) {
     for (String name : columns) {
-      if (!versions().columnsOf(version).contains(name)
-          && (version < versions().oldest() || !isAddedAfter(name, version))) {
+      if (!known.columnsOf(version).contains(name)
+          && (version < known.oldest() || !isAddedAfter(name, version))) {
         return name;
       }
     }
@@ -143,10 +181,17 @@ public record Admission(TableLayout layout, Table declared) {
   }
 
   /**
-   * Checks a row that is written whole, and returns the columns that say which version it is of.
+   * Checks a row that is written whole, and returns the columns that upgrade it and say which
+   * version it is of.
    */
   private Row marks(Row row) {
     int version = Versions.of(row);
+    requirePending(row);
+    Upgrade steps = declared.upgrade().orElse(null);
+    if (steps != null && Versions.levelOf(row) < versions().oldest()) {
+      Row upgrade = steps.changes(row, declared);
+      return upgrade.with(marks(row.with(upgrade)));
+    }
     List<String> filled = new ArrayList<>();
     for (Column column : layout.table().columns()) {
       Object value = row.get(column.name());
@@ -154,23 +199,18 @@ public record Admission(TableLayout layout, Table declared) {
         filled.add(column.name());
       }
     }
-    if (row.get(Versions.VERSION) == null) {
-      int own = declared.versions().latest();
-      version =
-          IntStream.range(versions().oldest(), own)
-              .filter(each -> foreign(filled, each) == null)
-              .findFirst()
-              .orElse(own);
-    }
+
     requireWritable(version, Pending.of(row).oldest(version));
-    String foreign = foreign(filled, version);
+    String foreign = foreign(filled, versions(), version);
     if (foreign != null) {
       throw Values.invalid(
           layout.table(),
           foreign,
-          "version " + version + " of the entity, which the row is of, lacks it");
+          "the row is of version " + version + " of the entity, which lacks it");
     }
-    require(version, versions().columnsOf(version), row);
+    Pending pending = Pending.of(row);
+    require(
+        version, Sets.filter(versions().columnsOf(version), column -> !pending.has(column)), row);
     int oldest = versions().oldestReaderOf(version);
     return Row.of(
         Versions.VERSION,
@@ -182,8 +222,11 @@ public record Admission(TableLayout layout, Table declared) {
   private void requireWritable(int version, int level) {
     if (level < versions().oldest() || version > versions().latest()) {
       String fault =
-          "rows are of version %s to %s of the entity"
-              .formatted(versions().oldest(), versions().latest());
+          "the row needs version %s of the entity, and the table takes %s to %s"
+              .formatted(
+                  level < versions().oldest() ? level : version,
+                  versions().oldest(),
+                  versions().latest());
       throw Values.invalid(layout.table(), Versions.VERSION, fault);
     }
   }

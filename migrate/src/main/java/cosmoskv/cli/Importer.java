@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,9 +37,6 @@ final class Importer {
 
   /** Failures in a row, with no row settled between them, at which it gives up. */
   private static final int MAX_SETBACKS = 10;
-
-  /** The database fills these in where a row leaves them out. */
-  private static final Set<String> MARKS = Set.of(Versions.VERSION, Versions.OLDEST);
 
   private static final Duration FIRST_PAUSE = Duration.ofMillis(20);
 
@@ -225,7 +221,7 @@ final class Importer {
   private Optional<String> difference(Row before, Row row) {
     return table.columns().stream()
         .map(Column::name)
-        .filter(name -> row.get(name) != null || !MARKS.contains(name))
+        .filter(name -> !name.equals(Versions.OLDEST))
         .filter(
             name ->
                 !Objects.equals(before.get(name), row.get(name))

@@ -12,6 +12,7 @@ import cosmoskv.cli.Literals.Unfit;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.ColumnType;
 import cosmoskv.schema.Table;
+import cosmoskv.schema.Versions;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -58,7 +59,7 @@ final class RowReader {
   RowReader(Table table, InputStream in) throws IOException {
     this.table = table;
     for (Column column : table.columns()) {
-      columns.put(column.name(), column);
+      columns.putIfAbsent(column.name(), column);
       columns.put(table.labelOf(column.name()), column);
     }
     parser =
@@ -145,6 +146,10 @@ final class RowReader {
       } catch (JsonProcessingException e) {
         throw inColumn(name, notJson(e));
       }
+    }
+    if (table.column(Versions.VERSION).isPresent() && !values.containsKey(Versions.VERSION)) {
+      int version = table.versions().oldestFor(Row.from(values));
+      values.put(Versions.VERSION, version == 1 ? null : version);
     }
     table.columns().stream()
         .filter(column -> !values.containsKey(column.name()))

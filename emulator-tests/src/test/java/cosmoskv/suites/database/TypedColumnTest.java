@@ -69,7 +69,7 @@ class TypedColumnTest {
   void valuesAreGivenAsPeopleWriteThem_andRankedByValue(Backend backend) {
     try (Database db = backend.open(options, Schema.parse(SCHEMA.toJson()))) {
       db.insert(
-          "prices", Row.of("price", "100", "at", "2021-01-03T01:00+01:00", "lasts", "PT1M30S"));
+          "prices", Row.of("price", "100", "at", "2021-01-03 01:00+01:00", "lasts", "PT1M30S"));
       db.insert(
           "prices",
           Row.of("price", new BigDecimal("20.0"), "at", Instant.parse("2021-01-03T00:00:00.5Z")));

@@ -19,6 +19,7 @@ import cosmoskv.schema.SchemaChange;
 import cosmoskv.schema.SchemaChange.Impact;
 import cosmoskv.schema.SchemaDiff;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The changes that take one line and one deploy, with the previous release serving. */
@@ -162,6 +163,29 @@ class CommonChangesTest {
         .contains("Lady")
         .doesNotContain("123-45", "ssn");
     fails(Reason.MIGRATION_REQUIRED, () -> old.get(USERS, "ada"));
+  }
+
+  @Test
+  void aNameThatARenameFreed_canBeUsedAgain() {
+    record Both(String id, String title, String name, String ssn, int age) {}
+    app.deploy(USERS).insert(USERS, ADA);
+    var both =
+        Entity.of("users", Both.class, Both::id)
+            .renamed("name", Both::title)
+            .added(Both::name, "-");
+
+    assertThat(app.deploy(both).get(both, "ada"))
+        .contains(new Both("ada", "Ada", "-", "123-45", 36));
+    assertThat(Stream.of("name", "name_").map(both.table()::labelOf))
+        .containsExactly("title", "name");
+  }
+
+  @Test
+  void aStandIn_mustSuitThePreviousRelease() {
+    app.deploy(USERS);
+    var lean = Entity.of("users", Lean.class, Lean::id).removed("age", 1L << 40);
+
+    assertThat(fails(Reason.INVALID_SCHEMA, () -> app.diff(lean))).hasMessageContaining("type int");
   }
 
   @Test

@@ -137,6 +137,86 @@ class DerivedComponentTest {
   }
 
   @Test
+  void aRowInTheShapeOfAVersionThatIsGivenUp_isUpgradedOrRefused() {
+    Database third = app.deploy(SECOND.with(byKey));
+    Row old = Row.of("id", "a", "email", "A@x");
+
+    fails(Reason.INVALID_VALUE, () -> app.tool().insert("users", old));
+    fails(
+        Reason.INVALID_VALUE,
+        () -> app.tool().insert("users", old.with(Row.of("emailKey", null, "@version", null))));
+    third.insert("users", old);
+
+    assertThat(third.get(byKey, "a@x")).isPresent();
+  }
+
+  @Test
+  void theRowApi_canSetADerivedColumnBackToItsStoredValue() {
+    second.insert(SECOND, BOB);
+    first.put(FIRST, new V1("bob", "Robert@x", "old"));
+
+    second.update("users", Key.of("bob"), Row.of("emailKey", "bob@x"));
+
+    assertThat(second.require(SECOND, "bob").emailKey()).isEqualTo("bob@x");
+  }
+
+  @Test
+  void aStepThatFailsOnARow_stopsFinishingBeforeAnyoneIsRefused_andTheRowCanBeCorrected() {
+    List.of("a", "b").forEach(id -> first.insert(FIRST, new V1(id, null, "")));
+
+    assertThat(fails(Reason.MIGRATION_REFUSED, app::finish)).hasMessageContaining("row [a]");
+
+    assertThat(app.open(app.connect(), Schema.of("app", 1, FIRST)).get(FIRST, "a")).isPresent();
+    second.update("users", Key.of("a"), Row.of("email", "A@x"));
+    second.put(SECOND, new V2("b", "", "", "", ""));
+    app.finish();
+    assertThat(second.require(SECOND, "a").emailKey()).isEqualTo("a@x");
+  }
+
+  @Test
+  void valuesThatTheStepNeverHadToTake_leaveTheRowReadable() {
+    second.insert(SECOND, new V2("bob", null, "old", "hand", "Dr"));
+
+    first.put(FIRST, new V1("bob", null, "new"));
+    assertThat(second.require(SECOND, "bob").emailKey()).isEqualTo("hand");
+    first.put(FIRST, new V1("bob", "Ok@y", "new"));
+    assertThat(second.require(SECOND, "bob").emailKey()).isEqualTo("ok@y");
+  }
+
+  enum Wide {
+    A,
+    B
+  }
+
+  enum Narrow {
+    A
+  }
+
+  record Old(String id, Wide state, int n, long views) {}
+
+  record New(String id, Narrow state, long n, long views, boolean hot) {}
+
+  @Test
+  void narrowedWidenedAndCountedComponents_goThroughTheStepToo() {
+    var olds = Entity.of("posts", Old.class, Old::id).counting(Old::views);
+    var news =
+        olds.evolve(New.class, p -> new New(p.id(), Narrow.A, p.n(), p.views(), p.views() > 10));
+    var own = new Releases();
+    Database old = own.deploy(olds);
+    Database next = own.deploy(news);
+    next.insert(news, new New("a", Narrow.A, 1, 0, false));
+
+    old.put(olds, new Old("a", Wide.B, 1, 0));
+    old.increment(olds, "a", Old::views, 10);
+    old.increment("posts", Key.of("a"), "views", 10);
+
+    assertThat(next.get(news, "a")).contains(new New("a", Narrow.A, 1, 20, true));
+    assertThat(own.admin.check().findings()).isEmpty();
+    next.insert("posts", Row.of("id", "b", "n", 1L << 42, "hot", false));
+    assertThat(next.require(news, "b").n()).isEqualTo(1L << 42);
+  }
+
+  @Test
   void aBackup_keepsWhatIsPending(@TempDir Path folder) {
     second.insert(SECOND, BOB);
     first.put(FIRST, new V1("bob", "Robert@x", "old"));

@@ -10,6 +10,7 @@ import cosmoskv.DatabaseOptions;
 import cosmoskv.Key;
 import cosmoskv.Query;
 import cosmoskv.Row;
+import cosmoskv.StoredRow;
 import cosmoskv.admin.Admin;
 import cosmoskv.admin.Status;
 import cosmoskv.kv.KvAdapters;
@@ -78,12 +79,20 @@ class FormatUpgradeTest {
           (String) change(store, "sessions#", "seen", seen.toString()).row().get("token");
       Object id = change(store, "composites#", "set", "[\"Small\"]").row().get("id");
 
+      change(store, "scalars#", "decimal", "77");
+
       admin(store, clock).migrate();
 
       Database db =
           Database.open(
               KvAdapters.createKvAdapter(store, clock),
               DatabaseOptions.defaults().withEnvironment(clock));
+      StoredRow moved =
+          db.stream(Query.of("scalars"))
+              .filter(row -> row.get("decimal").equals("77"))
+              .findFirst()
+              .orElseThrow();
+      assertThat(db.get("scalars", moved.key())).contains(moved);
       Club.Session session = db.require(Club.SESSIONS, token);
       assertThat(db.query(Club.BY_MEMBER, session.member()).equalTo(seen).stream())
           .containsExactly(session);
