@@ -10,8 +10,6 @@ import cosmoskv.Row;
 import cosmoskv.StoredRow;
 import cosmoskv.mapping.Shape;
 import cosmoskv.mapping.Unfit;
-import cosmoskv.schema.Column;
-import cosmoskv.schema.Index;
 import cosmoskv.schema.Pending;
 import cosmoskv.schema.Table;
 import cosmoskv.schema.Versions;
@@ -19,7 +17,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -96,43 +93,6 @@ final class Codec<T> {
 
   Tuple bind(Selector selector) {
     return selector.bind(version.type, version.fields);
-  }
-
-  /** A table with the columns, key and history of all versions so far. */
-  Table.Builder table(List<Index> indexes) {
-    Table.Builder table = Table.builder(entity).indexes(indexes.toArray(Index[]::new));
-    List<String> key = key().columns();
-    for (Column column : version.columns.values()) {
-      table.columns(
-          key.contains(column.name())
-              ? new Column(
-                  column.name(),
-                  column.type(),
-                  false,
-                  false,
-                  column.counter(),
-                  0,
-                  column.constants(),
-                  null)
-              : column);
-    }
-    for (Field field : version.fields) {
-      boolean free = !version.columns.containsKey(field.name()) || version.has(field.name());
-      if (!field.name().equals(field.storedName()) && free) {
-        table.label(field.column(), field.name());
-      }
-    }
-    if (version.number > 1) {
-      table.columns(
-          Column.integer(Versions.VERSION).orNull(),
-          Column.integer(Versions.OLDEST).orNull(),
-          Column.json(Versions.WAS).orNull());
-      table.upgrade(new Steps(this, indexes));
-    }
-    table.history(version.history());
-    return key.isEmpty()
-        ? table.columns(Column.string(SINGLE)).key(SINGLE)
-        : table.key(key.toArray(String[]::new));
   }
 
   /** The codec of the latest version, up to this one, that a table has. */

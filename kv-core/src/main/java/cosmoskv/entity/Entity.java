@@ -58,7 +58,7 @@ public final class Entity<T, K> implements TableSource {
     this.standIns = standIns;
     Codec<T> free = new Codec<>(plain.entity(), plain.version(), Set.of());
     Table.Builder builder =
-        free.table(patterns.stream().map(each -> each.index(free, softDeleting)).toList())
+        EntityTable.of(free, patterns.stream().map(each -> each.index(free, softDeleting)).toList())
             .label(label);
     standIns.forEach(builder::standIn);
     if (softDeleting) {

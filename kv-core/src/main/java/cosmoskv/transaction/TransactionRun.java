@@ -1,6 +1,5 @@
 package cosmoskv.transaction;
 
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException;

@@ -49,7 +49,8 @@ final class MigrateCommand extends AdminCommand {
   @Option(
       names = "--allow-loss",
       paramLabel = "NAME",
-      description = "Allow a change that loses data: TABLE, TABLE.COLUMN, TABLE:INDEX or TABLE:retention.")
+      description =
+          "Allow a change that loses data: TABLE, TABLE.COLUMN, TABLE:INDEX or TABLE:retention.")
   List<String> losses = new ArrayList<>();
 
   @Option(names = "--finish", description = "Remove what is kept for the previous version's code.")
