@@ -5,6 +5,8 @@ import com.azure.cosmos.models.CosmosContainerProperties;
 import com.azure.cosmos.models.CosmosContainerRequestOptions;
 import com.azure.cosmos.models.CosmosContainerResponse;
 import com.azure.cosmos.models.CosmosResponse;
+import com.azure.cosmos.models.IndexingMode;
+import com.azure.cosmos.models.IndexingPolicy;
 import com.azure.cosmos.models.UniqueKeyPolicy;
 import com.google.common.collect.Comparators;
 import cosmoskv.DatabaseException;
@@ -12,6 +14,7 @@ import cosmoskv.DatabaseException.Reason;
 import cosmoskv.spi.Call;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import reactor.core.publisher.Mono;
@@ -37,6 +40,7 @@ final class ContainerSetup {
   }
 
   void prepare(Call call) {
+    requireLegiblePolicy();
     boolean accepted = false;
     boolean repaired = false;
     Duration poll = FIRST_POLL;
@@ -63,6 +67,17 @@ final class ContainerSetup {
       }
       pause(call, poll);
       poll = Comparators.min(poll.multipliedBy(2), LONGEST_POLL);
+    }
+  }
+
+  /** The SDK upper-cases in the default locale, so in Turkish it takes every index for lazy. */
+  private static void requireLegiblePolicy() {
+    IndexingPolicy policy = new IndexingPolicy().setIndexingMode(IndexingMode.CONSISTENT);
+    if (policy.getIndexingMode() != IndexingMode.CONSISTENT) {
+      throw new DatabaseException(
+          Reason.INVALID_CONFIGURATION,
+          "The Cosmos DB SDK misreads indexing policies in the locale '%s'. Migrate with -Duser.language=en"
+              .formatted(Locale.getDefault()));
     }
   }
 

@@ -9,6 +9,7 @@ import java.io.StringWriter;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -66,6 +67,8 @@ public final class Main {
   public static void main(String[] args) {
     // From Java 24 on, the JVM prints a warning when the SDK's Netty uses sun.misc.Unsafe.
     System.setProperty("io.netty.noUnsafe", "true");
+    // The Cosmos DB SDK cannot read a container's definition in every locale.
+    Locale.setDefault(Locale.ROOT);
     // System.out would swallow a failed write.
     var host =
         new Host(

@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,6 +85,24 @@ class MigrationOnTheWireTest {
     assertMigrates(withDataRole);
 
     assertThat(simulator.requests()).noneMatch(r -> r.kind() == RequestKind.METADATA_WRITE);
+  }
+
+  @Test
+  void inTurkish_aMigrationSaysWhatToDo_andTheApplicationRuns() {
+    Locale before = Locale.getDefault();
+    Cosmos.migrateCosmosDatabase(withKey, Shop.SCHEMA);
+    simulator.clearRequests();
+    Locale.setDefault(Locale.forLanguageTag("tr"));
+    try (Database database = Cosmos.cosmosDatabase(withKey, Shop.SCHEMA)) {
+      assertThat(failureOf(() -> Cosmos.migrateCosmosDatabase(withKey, Shop.SCHEMA)))
+          .hasMessageContaining("-Duser.language=en");
+      assertThat(simulator.requests()).noneMatch(r -> r.kind() == RequestKind.METADATA_WRITE);
+
+      database.insert("stock", stock("nail", 1));
+      assertThat(database.page(Query.of("stock", "byShelf", "A")).rows()).hasSize(1);
+    } finally {
+      Locale.setDefault(before);
+    }
   }
 
   @Test
