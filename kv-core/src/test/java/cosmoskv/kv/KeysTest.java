@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import cosmoskv.Key;
 import cosmoskv.Query;
+import cosmoskv.schema.Column;
 import cosmoskv.spi.Range;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
@@ -60,9 +61,17 @@ class KeysTest {
   void beginsWith_boundsExactlyTheStringsWithThePrefix(
       @ForAll("texts") String prefix, @ForAll("texts") String text) {
     Query query = Query.of("t").beginsWith(prefix);
-    var range = new Range(null, Key.of(), query.lower(), query.upper(), false, 1);
+    var range =
+        new Range(null, Key.of(), ofString(query.lower()), ofString(query.upper()), false, 1);
     assertThat(range.contains(Key.of(text))).isEqualTo(text.startsWith(prefix));
     assertThat(range.contains(Key.of(prefix + text))).isTrue();
+  }
+
+  private static Range.Bound ofString(Range.Bound given) {
+    Column column = Column.string("c");
+    Object[] values =
+        given.prefix().values().stream().map(value -> column.keyValue(value, false)).toArray();
+    return new Range.Bound(Key.of(values), given.inclusive());
   }
 
   /** A few characters on each edge of the encoding, so that ties and prefixes are common. */
