@@ -11,12 +11,14 @@ public final class Adder {
   private final Transaction tx;
   private final Total total;
   private final Cell cell;
+  private final long expiry;
 
   Adder(Transaction tx, Total total, Cell cell) {
     Definitions.requireDeclared(LayerHost.of(tx).database(), total);
     this.tx = tx;
     this.total = total;
     this.cell = cell;
+    expiry = Definitions.expiryOf(total, cell.bucket(), LayerHost.of(tx).definitions());
   }
 
   /** Adds to a counter or a gauge. Only a gauge takes a negative amount. */
@@ -25,7 +27,7 @@ public final class Adder {
     Measure sum = total.measure(measure);
     require(sum.kind() != Measure.Kind.DISTINCT, sum, "so it takes addDistinct");
     require(amount >= 0 || sum.kind() == Measure.Kind.GAUGE, sum, "and only a gauge goes down");
-    return stage(Additions.of(cell, Amounts.ofSum(expiry(), sum, amount)));
+    return stage(Additions.of(cell, Amounts.ofSum(expiry, sum, amount)));
   }
 
   /** Adds a value to a distinct count. Only its hash is kept. */
@@ -34,7 +36,7 @@ public final class Adder {
     Measure distinct = total.measure(measure);
     require(distinct.kind() == Measure.Kind.DISTINCT, distinct, "so it takes add");
     Sketch one = Sketch.of(total.precisionOf(distinct), value);
-    return stage(Additions.of(cell, Amounts.ofSketch(expiry(), distinct, one)));
+    return stage(Additions.of(cell, Amounts.ofSketch(expiry, distinct, one)));
   }
 
   /** Takes one off a gauge here, and adds one under other dimension values in the same bucket. */
@@ -43,13 +45,9 @@ public final class Adder {
     Measure sum = total.measure(gauge);
     require(sum.kind() == Measure.Kind.GAUGE, sum, "and only a gauge moves");
     Cell target = total.cell(cell.bucket(), Arrays.asList(values));
-    Additions move = Additions.of(cell, Amounts.ofSum(expiry(), sum, -1));
-    move.add(Additions.of(target, Amounts.ofSum(expiry(), sum, 1)));
+    Additions move = Additions.of(cell, Amounts.ofSum(expiry, sum, -1));
+    move.add(Additions.of(target, Amounts.ofSum(expiry, sum, 1)));
     return stage(move);
-  }
-
-  private long expiry() {
-    return total.expiryOf(cell.bucket());
   }
 
   @CanIgnoreReturnValue

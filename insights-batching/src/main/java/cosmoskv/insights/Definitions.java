@@ -10,6 +10,7 @@ import cosmoskv.schema.Definition;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -47,9 +48,7 @@ final class Definitions {
     Arrays.stream(Bucket.values())
         .filter(bucket -> bucket.toString().equals(data.path("bucket").asText()))
         .forEach(builder::per);
-    if (data.has("retentionMs")) {
-      builder.retention(Duration.ofMillis(data.path("retentionMs").asLong()));
-    }
+    retentionOf(definition).ifPresent(builder::retention);
     for (var measure : data.path("measures").properties()) {
       switch (measure.getValue().path("kind").asText()) {
         case "distinct" ->
@@ -71,6 +70,19 @@ final class Definitions {
       }
     }
     return total;
+  }
+
+  private static Optional<Duration> retentionOf(Definition definition) {
+    return Optional.ofNullable(definition.data().get("retentionMs"))
+        .map(millis -> Duration.ofMillis(millis.asLong()));
+  }
+
+  /** When a bucket's row may go: once neither this code nor the newest release reads it. */
+  static long expiryOf(Total total, long start, List<Definition> inForce) {
+    return inForce.stream()
+        .filter(each -> each.kind().equals(KIND) && each.name().equals(total.name()))
+        .mapToLong(each -> total.expiryOf(start, retentionOf(each).orElse(null)))
+        .reduce(total.expiryOf(start), Math::max);
   }
 
   /** The totals of a database's schemas. */

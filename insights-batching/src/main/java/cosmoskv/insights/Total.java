@@ -138,9 +138,14 @@ public final class Total {
 
   /** The epoch millisecond from which a bucket is absent, or {@link StoredRow#NEVER}. */
   long expiryOf(long start) {
-    return bucket == null || retention == null
+    return expiryOf(start, retention);
+  }
+
+  /** The same under another retention, where null is for ever. */
+  long expiryOf(long start, @Nullable Duration kept) {
+    return bucket == null || kept == null
         ? StoredRow.NEVER
-        : start + bucket.millis + retention.toMillis();
+        : start + bucket.millis + kept.toMillis();
   }
 
   Measure measure(String wanted) {

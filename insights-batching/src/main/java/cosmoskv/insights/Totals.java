@@ -208,7 +208,7 @@ public final class Totals {
 
   /**
    * Gives the totals that were stored under a shorter retention the one of this definition. A
-   * migration does this; call it again for totals that the previous release has begun since.
+   * migration does this; call it again only for what memory mode held while the migration ran.
    */
   public void extendRetention(Total total) {
     Definitions.requireDeclared(database, total);

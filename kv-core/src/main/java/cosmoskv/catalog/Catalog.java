@@ -10,6 +10,7 @@ import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.StoredRow;
 import cosmoskv.schema.Column;
+import cosmoskv.schema.Definition;
 import cosmoskv.schema.SchemaJson;
 import cosmoskv.schema.Table;
 import cosmoskv.spi.Call;
@@ -186,6 +187,13 @@ public final class Catalog {
   /** The stored schemas, by id. */
   public Map<String, StoredSchema> schemas() {
     return Collections.unmodifiableMap(schemas);
+  }
+
+  /** The layers' definitions that are in force. */
+  public List<Definition> definitions() {
+    return schemas().values().stream()
+        .flatMap(each -> each.schema().definitions().stream())
+        .toList();
   }
 
   /** Every table that holds users' rows. */

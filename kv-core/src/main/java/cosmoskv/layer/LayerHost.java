@@ -5,6 +5,7 @@ import cosmoskv.DatabaseException.Reason;
 import cosmoskv.StoredRow;
 import cosmoskv.Transaction;
 import cosmoskv.Write;
+import cosmoskv.schema.Definition;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -59,6 +60,12 @@ public interface LayerHost {
   interface Attempt {
     /** The database, in the attempt's partition. Its calls are not part of the attempt. */
     Database database();
+
+    /**
+     * The definitions in force, which may be newer than this code's. If a migration changes them
+     * before the commit, the transaction runs again.
+     */
+    List<Definition> definitions();
 
     /** The layer's part in this attempt, made on first use. */
     <P extends Participant> P join(Class<P> type, Supplier<P> first);

@@ -12,12 +12,14 @@ import cosmoskv.Row;
 import cosmoskv.StoredRow;
 import cosmoskv.Transaction;
 import cosmoskv.Write;
+import cosmoskv.catalog.Catalog;
 import cosmoskv.commit.Commit;
 import cosmoskv.commit.HotRows;
 import cosmoskv.commit.Listeners;
 import cosmoskv.commit.Session;
 import cosmoskv.commit.Writes;
 import cosmoskv.layer.LayerHost;
+import cosmoskv.schema.Definition;
 import cosmoskv.schema.Versions;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.IndexLayout;
@@ -56,6 +58,7 @@ final class Attempt implements Transaction, LayerHost.Attempt {
   private final List<LayerHost.Participant> participants = new ArrayList<>();
   private final Map<Class<?>, LayerHost.Participant> unprepared = new HashMap<>();
   private @Nullable RowId contradicted;
+  private @Nullable List<Definition> definitions;
   private boolean finished;
 
   Attempt(Database database, Session session, Call call, HotRows.Turn turn) {
@@ -227,6 +230,22 @@ final class Attempt implements Transaction, LayerHost.Attempt {
   @Override
   public Database database() {
     return database;
+  }
+
+  @Override
+  public List<Definition> definitions() {
+    if (definitions == null) {
+      definitions = session.withTables(call, tables -> tables.catalog().definitions());
+    }
+    return definitions;
+  }
+
+  /** Ends the attempt as a lost conflict if it went by other definitions than these. */
+  void requireDefinitionsOf(Catalog catalog) {
+    if (definitions != null && !definitions.equals(catalog.definitions())) {
+      contradicted = new RowId(Catalog.SETTINGS.name(), Key.of(Catalog.ENGINE));
+      throw new DatabaseException(Reason.CONFLICT, "A migration ran during the transaction");
+    }
   }
 
   @Override

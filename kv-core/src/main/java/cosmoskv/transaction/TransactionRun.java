@@ -145,10 +145,11 @@ public final class TransactionRun<T extends @Nullable Object> {
     }
     List<Write> all = attempt.checks();
     all.addAll(writes);
-    return commit(call, attempt, session.commit(call, tables -> ops(call, tables, all)));
+    return commit(call, attempt, session.commit(call, tables -> ops(call, attempt, tables, all)));
   }
 
-  private List<Op> ops(Call call, Tables tables, List<Write> writes) {
+  private List<Op> ops(Call call, Attempt attempt, Tables tables, List<Write> writes) {
+    attempt.requireDefinitionsOf(tables.catalog());
     List<Op> ops = Writes.ops(session, call, tables, writes);
     if (receipt != null) {
       DatabaseOptions options = session.engine.options();

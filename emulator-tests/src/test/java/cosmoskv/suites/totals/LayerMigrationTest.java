@@ -23,10 +23,12 @@ import cosmoskv.memory.Memory;
 import cosmoskv.schema.Schema;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.KeyValueStore;
+import cosmoskv.suites.backend.Backend;
 import cosmoskv.testkit.FaultyStore;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.DoubleAdder;
 import java.util.stream.Stream;
@@ -95,6 +97,34 @@ class LayerMigrationTest {
 
     shop.environment.advance(Duration.ofDays(5));
     assertThat(merged(3, visits(90))).containsEntry("n", (long) PAGES);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"MEMORY, OFF", "MEMORY, LOG", "SQLITE, OFF", "COSMOS, LOG"})
+  void longerRetention_holdsForTotalsThatThePreviousReleaseBegins(
+      Backend backend, Batching.Mode mode) {
+    try (var live = new Shop(backend)) {
+      live.migrate(schema(2, visits(2)));
+      Database old = live.client(Shop.batching(mode), live.environment, schema(2, visits(2))).db();
+      Total before = visits(2).build();
+
+      var migrated = new AtomicBoolean();
+      old.withTimeout(Duration.ofHours(1))
+          .useTransaction(
+              tx -> {
+                before.in(tx, NOW, "/during").add("n", 1);
+                if (!migrated.getAndSet(true)) {
+                  live.migrate(schema(3, visits(90)));
+                }
+              });
+      old.useTransaction(tx -> before.in(tx, NOW, "/after").add("n", 10));
+      Totals.of(old).compact();
+
+      live.environment.advance(Duration.ofDays(5));
+      Database next = live.client(Shop.RARELY, live.environment, schema(3, visits(90))).db();
+      assertThat(Totals.of(next).merged(Selection.of(visits(90).build())).get("n")).isEqualTo(11);
+      assertThat(Totals.of(old).range(Selection.of(before))).isEmpty();
+    }
   }
 
   @Test
