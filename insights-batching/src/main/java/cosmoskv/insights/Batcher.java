@@ -115,7 +115,6 @@ final class Batcher implements LayerHost.Resident {
       }
     }
     String partition = database.partitionName();
-
     tx.afterCommit(
         changes -> {
           buffer.add(partition, additions);

@@ -75,7 +75,6 @@ final class Round {
   void load(Database database, List<Cell> cells) {
     List<Optional<StoredRow>> rows =
         database.getAll(Storage.VALUES, cells.stream().map(Cell::key).toList());
-
     rows.stream().flatMap(Optional::stream).forEach(row -> totals.put(Cell.of(row), row));
   }
 

@@ -27,7 +27,6 @@ final class Staging implements LayerHost.Participant {
               + MAX_BYTES
               + " bytes of names and values");
     }
-
     additions.add(more);
   }
 

@@ -67,10 +67,11 @@ public final class TotalKind implements DefinitionKind {
   @Override
   public void catchUp(Database partition, Definition earlier, @Nullable Definition now) {
     Total was = Definitions.recover(earlier);
-    if (now == null || !was.series().equals(Definitions.recover(now).series())) {
+    Total inForce = now == null ? null : Definitions.recover(now);
+    if (inForce == null || !was.series().equals(inForce.series())) {
       Totals.of(partition).erase(was);
     } else {
-      Totals.of(partition).align(was, Definitions.recover(now));
+      Totals.of(partition).align(was, inForce);
     }
   }
 }

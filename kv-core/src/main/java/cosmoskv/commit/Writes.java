@@ -99,27 +99,26 @@ public final class Writes {
     for (int i = 0; i < ops.size(); i++) {
       if (ops.get(i) instanceof Op.Increment add
           && tables.admission(add.table().name()).incrementsByReading()) {
-        String table = add.table().name();
-        StoredRow row =
-            add.previous() != null
-                ? add.previous()
-                : session.adapter().get(call, add.table(), List.of(add.key())).get(0).orElse(null);
-        if (row != null && Boolean.TRUE.equals(row.get(Versions.DELETED))) {
-          throw RowErrors.notFound(table).atOperation(i);
-        } else if (row != null) {
-          Row sum = add.appliedTo(row).orElseThrow(() -> RowErrors.overflow(table));
-          ops.set(
-              i,
-              new Op.Patch(
-                  add.table(),
-                  row,
-                  tables
-                      .admission(table)
-                      .update(row, Row.from(Maps.toMap(add.by().keySet(), sum::getLong)))));
-        }
+        ops.set(i, byReading(session, call, tables, add, i));
       }
     }
     return ops;
+  }
+
+  private static Op byReading(Session session, Call call, Tables tables, Op.Increment add, int at) {
+    String table = add.table().name();
+    StoredRow row =
+        add.previous() != null
+            ? add.previous()
+            : session.adapter().get(call, add.table(), List.of(add.key())).get(0).orElse(null);
+    if (row == null) {
+      return add;
+    } else if (Versions.isTombstone(row)) {
+      throw RowErrors.notFound(table).atOperation(at);
+    }
+    Row sum = add.appliedTo(row).orElseThrow(() -> RowErrors.overflow(table));
+    Row counters = Row.from(Maps.toMap(add.by().keySet(), sum::getLong));
+    return new Op.Patch(add.table(), row, tables.admission(table).update(row, counters));
   }
 
   public static List<Op> ops(Tables tables, List<? extends Write> writes) {

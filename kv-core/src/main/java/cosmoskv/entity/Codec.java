@@ -39,8 +39,6 @@ import org.jspecify.annotations.Nullable;
  * themselves, so that those agree with what is read.
  */
 final class Codec<T> {
-  static final String DELETED = Versions.DELETED;
-
   /** The one key column of a singleton, always empty. */
   static final String SINGLE = "@key";
 
@@ -338,7 +336,7 @@ final class Codec<T> {
   }
 
   static boolean isLive(Row row) {
-    return !Boolean.TRUE.equals(row.get(DELETED));
+    return !Versions.isTombstone(row);
   }
 
   DatabaseException notFound() {

@@ -14,6 +14,7 @@ import cosmoskv.schema.Retention;
 import cosmoskv.schema.SchemaJson;
 import cosmoskv.schema.Table;
 import cosmoskv.schema.TableSource;
+import cosmoskv.schema.Versions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -62,7 +63,7 @@ public final class Entity<T, K> implements TableSource {
             .label(label);
     standIns.forEach(builder::standIn);
     if (softDeleting) {
-      builder.columns(Column.bool(Codec.DELETED).orNull());
+      builder.columns(Column.bool(Versions.DELETED).orNull());
     }
     if (retention != null) {
       builder.retention(retention.column(), retention.duration());

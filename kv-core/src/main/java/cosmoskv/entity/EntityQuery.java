@@ -9,6 +9,7 @@ import cosmoskv.Row;
 import cosmoskv.RowDatabase;
 import cosmoskv.StoredRow;
 import cosmoskv.schema.Column;
+import cosmoskv.schema.Versions;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -206,7 +207,7 @@ public final class EntityQuery<R, S> {
 
   private Stream<StoredRow> rows(Query range) {
     // A newer release may have begun to leave tombstones.
-    return source.db().stream(view.tombstones() ? range : range.skipping(Codec.DELETED));
+    return source.db().stream(view.tombstones() ? range : range.skipping(Versions.DELETED));
   }
 
   private Object[] bound(S value) {

@@ -7,6 +7,7 @@ import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.RowTransaction;
 import cosmoskv.StoredRow;
+import cosmoskv.schema.Versions;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
@@ -115,7 +116,7 @@ record Target<T>(Codec<T> codec, boolean softDeleting, Key key) {
         (tx, row) -> {
           boolean live = row.filter(Codec::isLive).isPresent();
           if (live && softDeleting) {
-            tx.update(codec.entity(), key, Row.of(Codec.DELETED, true));
+            tx.update(codec.entity(), key, Row.of(Versions.DELETED, true));
           } else if (live) {
             tx.delete(codec.entity(), key);
           } else if (required) {
@@ -135,7 +136,7 @@ record Target<T>(Codec<T> codec, boolean softDeleting, Key key) {
         (tx, row) -> {
           T value = codec.decode(row.orElseThrow(codec::notFound));
           if (!Codec.isLive(row.get())) {
-            tx.update(codec.entity(), key, Row.of(Codec.DELETED, null));
+            tx.update(codec.entity(), key, Row.of(Versions.DELETED, null));
           }
           return value;
         });

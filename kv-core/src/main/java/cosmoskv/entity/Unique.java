@@ -4,6 +4,7 @@ import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Rows;
 import cosmoskv.StoredRow;
 import cosmoskv.schema.Index;
+import cosmoskv.schema.Versions;
 import cosmoskv.spi.Range.Bound;
 import java.util.Collection;
 import java.util.List;
@@ -55,7 +56,7 @@ public final class Unique<T, V> extends AccessPattern<T> {
         sortColumns,
         true,
         false,
-        softDeleting ? Codec.DELETED : null,
+        softDeleting ? Versions.DELETED : null,
         ignoreCase);
   }
 

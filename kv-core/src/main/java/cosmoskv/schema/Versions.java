@@ -99,6 +99,11 @@ public final class Versions {
     return Pending.of(row).oldest(of(row));
   }
 
+  /** Whether the row stands for a deleted entity. */
+  public static boolean isTombstone(Row row) {
+    return Boolean.TRUE.equals(row.get(DELETED));
+  }
+
   /** Whether the table is no entity's. */
   public boolean isEmpty() {
     return facts.isEmpty();

@@ -80,10 +80,8 @@ public record Admission(TableLayout layout, Table declared) {
         && set.asMap().keySet().stream().anyMatch(this::isComponent)) {
       return update(before, upgraded(steps, before, set), null);
     }
-    requirePending(after);
-    return changed.isEmpty()
-        ? set
-        : partly(before, set, changed, Math.min(own, Versions.levelOf(after)));
+    int level = checkedPending(after).oldest(Versions.of(after));
+    return changed.isEmpty() ? set : partly(before, set, changed, Math.min(own, level));
   }
 
   /**
@@ -113,9 +111,11 @@ public record Admission(TableLayout layout, Table declared) {
             && declared.column(Versions.DELETED).isEmpty());
   }
 
-  private void requirePending(Row row) {
+  private Pending checkedPending(Row row) {
     try {
-      Pending.of(row).require(layout.table());
+      Pending pending = Pending.of(row);
+      pending.require(layout.table());
+      return pending;
     } catch (DatabaseException e) {
       throw Values.invalid(layout.table(), Versions.WAS, "it is not as the library wrote it");
     }
@@ -186,9 +186,10 @@ public record Admission(TableLayout layout, Table declared) {
    */
   private Row marks(Row row) {
     int version = Versions.of(row);
-    requirePending(row);
+    Pending pending = checkedPending(row);
+    int level = pending.oldest(version);
     Upgrade steps = declared.upgrade().orElse(null);
-    if (steps != null && Versions.levelOf(row) < versions().oldest()) {
+    if (steps != null && level < versions().oldest()) {
       Row upgrade = steps.changes(row, declared);
       return upgrade.with(marks(row.with(upgrade)));
     }
@@ -200,7 +201,7 @@ public record Admission(TableLayout layout, Table declared) {
       }
     }
 
-    requireWritable(version, Pending.of(row).oldest(version));
+    requireWritable(version, level);
     String foreign = foreign(filled, versions(), version);
     if (foreign != null) {
       throw Values.invalid(
@@ -208,7 +209,6 @@ public record Admission(TableLayout layout, Table declared) {
           foreign,
           "the row is of version " + version + " of the entity, which lacks it");
     }
-    Pending pending = Pending.of(row);
     require(
         version, Sets.filter(versions().columnsOf(version), column -> !pending.has(column)), row);
     int oldest = versions().oldestReaderOf(version);
