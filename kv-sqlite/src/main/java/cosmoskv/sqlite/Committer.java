@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * Commits writes on one connection, letting those that arrive together share a sync of the log.
  *
  * <p>Writers queue. Whichever finds nobody leading leads: it takes the file's write lock, applies
- * the head of the queue in order, each write in a savepoint, commits, and wakes the next in line.
- * No writer hears its result before that commit, not even a failure, which may rest on an earlier
+ * the head of the queue in order, commits, and wakes the next in line. Each write but the first is
+ * in a savepoint; if the first fails, the transaction is rolled back and the group ends. No writer hears its result before that commit, not even a failure, which may rest on an earlier
  * write of the same group. Taking a write off the queue decides who owns it: a writer that gives up
  * has certainly written nothing, and one that a leader took first waits for the outcome.
  *
@@ -102,6 +102,31 @@ final class Committer {
     }
   }
 
+  /**
+   * Runs a short read on this connection if it is open and no writer wants it. A commit empties the
+   * page cache of every other connection, so only here does a read between writes find its pages.
+   * It is a transaction of its own, which sees what other processes have committed.
+   *
+   * @return null if the read must go elsewhere, as it must after a fault
+   */
+  <T> @Nullable T readIfIdle(Session.Step<Session, T> work) {
+    if (!queue.isEmpty() || Thread.currentThread().isInterrupted() || !leadership.tryLock()) {
+      return null;
+    }
+    T result = null;
+    try {
+      result = session == null ? null : work.apply(session);
+      return result;
+    } catch (SQLException e) {
+      return null;
+    } finally {
+      if (result == null) {
+        disconnect();
+      }
+      stepDown();
+    }
+  }
+
   private void stepDown() {
     leadership.unlock();
     wakeNext();
@@ -160,12 +185,14 @@ final class Committer {
     List<StoreResult> results = new ArrayList<>();
     boolean committing = false;
     try {
-      for (Pending next; group.size() < MAX_GROUP && (next = queue.poll()) != null; ) {
+      boolean keep = true;
+      for (Pending next; keep && group.size() < MAX_GROUP && (next = queue.poll()) != null; ) {
         group.add(next);
-        results.add(applyAlone(open, next));
+        results.add(results.isEmpty() ? apply(open, next) : applyInSavepoint(open, next));
+        keep = results.get(0) instanceof StoreResult.Committed;
       }
       committing = true;
-      open.update("COMMIT");
+      open.update(keep ? "COMMIT" : "ROLLBACK");
     } catch (SQLException e) {
       for (int i = 0; i < group.size(); i++) {
         boolean atStake = committing && results.get(i) instanceof StoreResult.Committed;
@@ -179,21 +206,25 @@ final class Committer {
     return true;
   }
 
-  private StoreResult applyAlone(Session open, Pending write) throws SQLException {
+  private StoreResult applyInSavepoint(Session open, Pending write) throws SQLException {
     open.update("SAVEPOINT write");
-    StoreResult result = new StoreResult.Fenced();
-    try {
-      result = write.work.apply(open);
-    } catch (DatabaseException e) {
-      write.failure = e;
-    } catch (RuntimeException e) {
-      write.failure = new DatabaseException(Reason.BACKEND_FAILURE, file + ": " + e, e);
-    }
+    StoreResult result = apply(open, write);
     if (!(result instanceof StoreResult.Committed)) {
       open.update("ROLLBACK TO write");
     }
     open.update("RELEASE write");
     return result;
+  }
+
+  private StoreResult apply(Session open, Pending write) throws SQLException {
+    try {
+      return write.work.apply(open);
+    } catch (DatabaseException e) {
+      write.failure = e;
+    } catch (RuntimeException e) {
+      write.failure = new DatabaseException(Reason.BACKEND_FAILURE, file + ": " + e, e);
+    }
+    return new StoreResult.Fenced();
   }
 
   private void disconnect() {

@@ -118,12 +118,12 @@ final class ItemTable {
   static ItemPage scan(Session session, String partition, ItemRange range) throws SQLException {
     return session.execute(
         scanSql(range),
-        new Object[] {partition, range.pk(), range.from(), range.to(), range.limit()},
+        new Object[] {partition, range.pk(), range.from(), range.to()},
         statement -> {
           List<Item> items = new ArrayList<>();
           long bytes = 0;
           try (ResultSet r = statement.executeQuery()) {
-            while (bytes < Range.MAX_BYTES && r.next()) {
+            while (items.size() < range.limit() && bytes < Range.MAX_BYTES && r.next()) {
               Item item = read(r, new ItemKey(range.pk(), r.getString(10)));
               bytes += Range.weightOf(item.row());
               items.add(item);
@@ -133,12 +133,13 @@ final class ItemTable {
         });
   }
 
+  /** It has no {@code LIMIT}, since SQLite compiles a statement anew whenever that is bound. */
   static String scanSql(ItemRange range) {
     boolean byKey = range.slot() == ItemRange.BY_KEY;
     String column = byKey ? "sk" : "slot" + range.slot();
     return ("SELECT " + STATE + ", sk FROM items" + (byKey ? "" : " INDEXED BY by_" + column))
         + (" WHERE part = ? AND pk = ? AND " + column + " >= ? AND " + column + " < ?")
-        + (" ORDER BY " + column + (range.descending() ? " DESC" : "") + " LIMIT ?");
+        + (" ORDER BY " + column + (range.descending() ? " DESC" : ""));
   }
 
   static List<Located> expired(Session session, String pk, long before, int limit)

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A store in one SQLite file, which several processes may share. */
 final class SqliteStore implements KeyValueStore {
+  /** The most keys in a read that a writer may have to wait for. */
+  private static final int FEW_KEYS = 8;
+
   private final SqliteFile file;
   private final Source readers;
 
@@ -63,8 +66,14 @@ final class SqliteStore implements KeyValueStore {
 
   private List<Optional<Item>> getTogether(
       Call call, String partition, List<ItemKey> keys, long room) {
+    Session.Step<Session, List<Optional<Item>>> work =
+        session -> ItemTable.getTogether(session, partition, keys, room);
+    call.charge(1, 0, 0, 0);
     List<Optional<Item>> answers =
-        read(call, session -> ItemTable.getTogether(session, partition, keys, room));
+        committer == null || keys.size() > FEW_KEYS ? null : committer.readIfIdle(work);
+    if (answers == null) {
+      answers = readers.read(new Deadline(call), work);
+    }
     call.charge(0, answers.size() - Collections.frequency(answers, Optional.empty()), 0, 0);
     return answers;
   }
