@@ -63,11 +63,11 @@ final class JdbcShop implements Shop {
     }
   }
 
-  /** A file's address, with the durability of Cosmos KV: a commit is synced before it returns. */
+  /** A file's address, with Cosmos KV's durability (each commit is synced) and its page cache. */
   static String url(Path file) {
     return "jdbc:sqlite:"
         + file
-        + "?journal_mode=WAL&synchronous=FULL&fullfsync=true&busy_timeout=10000&jdbc.get_generated_keys=false";
+        + "?journal_mode=WAL&synchronous=FULL&fullfsync=true&cache_size=-8192&busy_timeout=10000&jdbc.get_generated_keys=false";
   }
 
   @Override

@@ -19,9 +19,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Writers queue. Whichever finds nobody leading leads: it takes the file's write lock, applies
  * the head of the queue in order, commits, and wakes the next in line. Each write but the first is
- * in a savepoint; if the first fails, the transaction is rolled back and the group ends. No writer hears its result before that commit, not even a failure, which may rest on an earlier
- * write of the same group. Taking a write off the queue decides who owns it: a writer that gives up
- * has certainly written nothing, and one that a leader took first waits for the outcome.
+ * in a savepoint; if the first fails, the transaction is rolled back and the group ends. No writer
+ * hears its result before that commit, not even a failure, which may rest on an earlier write of
+ * the same group. Taking a write off the queue decides who owns it: a writer that gives up has
+ * certainly written nothing, and one that a leader took first waits for the outcome.
  *
  * <p>SQLite has no queue between processes, so a busy one would keep the lock for good. After each
  * turn of unbroken writing the leader therefore stands back for longer than a waiter's poll.
@@ -58,6 +59,9 @@ final class Committer {
   private final SqliteFile file;
   private final Queue<Pending> queue = new ConcurrentLinkedQueue<>();
   private final ReentrantLock leadership = new ReentrantLock();
+
+  /** Whether the last commit had company, so that another writer is likely to come soon. */
+  private volatile boolean crowded;
 
   // The leader's alone.
   private @Nullable Session session;
@@ -110,7 +114,10 @@ final class Committer {
    * @return null if the read must go elsewhere, as it must after a fault
    */
   <T> @Nullable T readIfIdle(Session.Step<Session, T> work) {
-    if (!queue.isEmpty() || Thread.currentThread().isInterrupted() || !leadership.tryLock()) {
+    if (crowded
+        || !queue.isEmpty()
+        || Thread.currentThread().isInterrupted()
+        || !leadership.tryLock()) {
       return null;
     }
     T result = null;
@@ -153,6 +160,7 @@ final class Committer {
         disconnect();
       }
       lastCommit = System.nanoTime();
+      crowded = group.size() > 1 || !queue.isEmpty();
       for (Pending each : group) {
         each.ended.complete(true);
         if (each.thread != Thread.currentThread()) {

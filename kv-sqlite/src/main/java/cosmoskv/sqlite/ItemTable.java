@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The one table that holds every item, and all the SQL on it. */
@@ -40,7 +41,7 @@ final class ItemTable {
   private static final String AT_KEY = " WHERE part = ?1 AND pk = ?2 AND sk = ?3";
   private static final String GUARDED = AT_KEY + " AND version = ?4 AND stamp = ?5";
 
-  private static final String GET = "SELECT " + STATE + " FROM items" + AT_KEY;
+  private static final String GET = ItemReader.select(ItemRange.BY_KEY) + " FROM items" + AT_KEY;
   private static final String EXISTS = "SELECT 1 FROM items" + AT_KEY;
   private static final String CHECK = "SELECT 1 FROM items" + GUARDED;
   private static final String DELETE = "DELETE FROM items" + AT_KEY;
@@ -64,9 +65,15 @@ final class ItemTable {
           + AT_KEY;
 
   static final String EXPIRED =
-      "SELECT "
-          + STATE
-          + ", sk, part FROM items WHERE pk = ? AND expires_at <= ? ORDER BY expires_at LIMIT ?";
+      ItemReader.select(ItemRange.BY_KEY)
+          + ", part FROM items WHERE pk = ? AND expires_at <= ? ORDER BY expires_at LIMIT ?";
+
+  /** The scans by key and then by each slot, each upwards and then downwards. */
+  private static final List<String> SCANS =
+      IntStream.range(ItemRange.BY_KEY, Table.MAX_INLINE)
+          .boxed()
+          .flatMap(slot -> Stream.of(scanSql(slot, "ASC"), scanSql(slot, "DESC")))
+          .toList();
 
   /** Steps from name to name through the key, without reading the items in between. */
   static final String PARTITIONS =
@@ -94,7 +101,9 @@ final class ItemTable {
   }
 
   static @Nullable Item get(Session session, String partition, ItemKey key) throws SQLException {
-    List<Item> found = session.query(GET, r -> read(r, key), partition, key.pk(), key.sk());
+    List<Item> found =
+        session.query(
+            GET, r -> ItemReader.read(key.pk(), r.getBytes(1)), partition, key.pk(), key.sk());
     return found.isEmpty() ? null : found.get(0);
   }
 
@@ -124,7 +133,7 @@ final class ItemTable {
           long bytes = 0;
           try (ResultSet r = statement.executeQuery()) {
             while (items.size() < range.limit() && bytes < Range.MAX_BYTES && r.next()) {
-              Item item = read(r, new ItemKey(range.pk(), r.getString(10)));
+              Item item = ItemReader.read(range.pk(), r.getBytes(1));
               bytes += Range.weightOf(item.row());
               items.add(item);
             }
@@ -133,13 +142,17 @@ final class ItemTable {
         });
   }
 
-  /** It has no {@code LIMIT}, since SQLite compiles a statement anew whenever that is bound. */
   static String scanSql(ItemRange range) {
-    boolean byKey = range.slot() == ItemRange.BY_KEY;
-    String column = byKey ? "sk" : "slot" + range.slot();
-    return ("SELECT " + STATE + ", sk FROM items" + (byKey ? "" : " INDEXED BY by_" + column))
+    return SCANS.get(2 * (range.slot() - ItemRange.BY_KEY) + (range.descending() ? 1 : 0));
+  }
+
+  /** It has no {@code LIMIT}, since SQLite compiles a statement anew whenever that is bound. */
+  private static String scanSql(int slot, String direction) {
+    boolean byKey = slot == ItemRange.BY_KEY;
+    String column = byKey ? "sk" : "slot" + slot;
+    return (ItemReader.select(slot) + " FROM items" + (byKey ? "" : " INDEXED BY by_" + column))
         + (" WHERE part = ? AND pk = ? AND " + column + " >= ? AND " + column + " < ?")
-        + (" ORDER BY " + column + (range.descending() ? " DESC" : ""));
+        + (" ORDER BY " + column + " " + direction);
   }
 
   static List<Located> expired(Session session, String pk, long before, int limit)
@@ -151,9 +164,9 @@ final class ItemTable {
           List<Located> items = new ArrayList<>();
           try (ResultSet r = statement.executeQuery()) {
             for (long bytes = 0; bytes < Range.MAX_BYTES && r.next(); ) {
-              Item item = read(r, new ItemKey(pk, r.getString(10)));
+              Item item = ItemReader.read(pk, r.getBytes(1));
               bytes += Range.weightOf(item.row());
-              items.add(new Located(r.getString(11), item));
+              items.add(new Located(r.getString(2), item));
             }
           }
           return items;
@@ -273,18 +286,5 @@ final class ItemTable {
       item.slots().get(3),
       RowJson.write(item.row())
     };
-  }
-
-  private static Item read(ResultSet r, ItemKey key) throws SQLException {
-    long expiresAt = r.getObject(4) instanceof Number at ? at.longValue() : StoredRow.NEVER;
-    Map<Integer, String> slots = new HashMap<>();
-    for (int slot = 0; slot < Table.MAX_INLINE; slot++) {
-      String entry = r.getString(5 + slot);
-      if (entry != null) {
-        slots.put(slot, entry);
-      }
-    }
-    var version = new Version(r.getLong(1), r.getString(2));
-    return new Item(key, RowJson.read(r.getBytes(9)), version, r.getInt(3), expiresAt, slots, null);
   }
 }

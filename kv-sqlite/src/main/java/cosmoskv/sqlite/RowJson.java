@@ -30,10 +30,10 @@ final class RowJson {
     return text.toString();
   }
 
-  /** The values; none if they are damaged. */
-  static Map<String, Object> read(byte[] utf8) {
+  /** The values in the rest of the bytes; none if they are damaged. */
+  static Map<String, Object> read(byte[] utf8, int from) {
     Map<String, Object> row = new LinkedHashMap<>();
-    try (JsonParser in = JSON.createParser(utf8)) {
+    try (JsonParser in = JSON.createParser(utf8, from, utf8.length - from)) {
       if (in.nextToken() != JsonToken.START_OBJECT) {
         return Map.of();
       }

@@ -136,6 +136,7 @@ final class SqliteFile {
   private static void configure(Session session) throws SQLException {
     session.run("PRAGMA synchronous = FULL");
     session.run("PRAGMA fullfsync = ON");
+    session.run("PRAGMA cache_size = -8192");
     session.run("PRAGMA temp_store = MEMORY");
     session.run("PRAGMA journal_size_limit = 67108864");
   }

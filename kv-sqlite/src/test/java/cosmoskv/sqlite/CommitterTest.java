@@ -120,6 +120,78 @@ class CommitterTest {
   }
 
   @Test
+  void firstOfAGroupLeavesNothingWhenItFailsAndTheRestGoOn() throws SQLException {
+    write(writing(creating("a")));
+    List<Object> outcomes =
+        together(
+            List.of(
+                writing(creating("b"), creating("a")),
+                session -> {
+                  writing(creating("c")).apply(session);
+                  throw new IllegalStateException();
+                },
+                writing(creating("d"))));
+
+    assertThat(outcomes)
+        .containsExactly(new StoreResult.Failed(1, false), Reason.BACKEND_FAILURE, COMMITTED);
+    assertThat(keysIn(store)).containsExactly("a", "d");
+  }
+
+  private Boolean readsOnWriter(String sk) {
+    return committer.readIfIdle(session -> ItemTable.get(session, "", creating(sk).key()) != null);
+  }
+
+  @Test
+  void idleWriterReadsWhatOthersHaveCommittedAndNoMore() throws SQLException {
+    assertThat(readsOnWriter("a")).isNull();
+    write(writing(creating("a")));
+    assertThat(readsOnWriter("b")).isFalse();
+
+    store.write(Call.start(), "", List.of(creating("b")), null);
+    assertThat(readsOnWriter("b")).isTrue();
+    try (Connection unused = outsider(path, "BEGIN IMMEDIATE", "DELETE FROM items")) {
+      assertThat(readsOnWriter("a")).isTrue();
+    }
+  }
+
+  @Test
+  void busyWriterLendsItsConnectionToNoRead() {
+    write(writing(creating("a")));
+    List<Boolean> seen = new ArrayList<>();
+    write(
+        session -> {
+          StoreResult result = writing(creating("b")).apply(session);
+          seen.add(CompletableFuture.supplyAsync(() -> readsOnWriter("b")).join());
+          return result;
+        });
+
+    assertThat(seen).containsExactly((Boolean) null);
+  }
+
+  @Test
+  void writerThatMeetsAReadOnItsConnectionGoesOnAfterIt() {
+    write(writing(creating("a")));
+    Writer writer = committer.readIfIdle(session -> start(writing(creating("b"))));
+
+    assertThat(writer.outcome().join()).isEqualTo(COMMITTED);
+  }
+
+  @Test
+  void readThatFailsOnTheWriterLeavesNoTransactionOpen() {
+    write(writing(creating("a")));
+    Object answer =
+        committer.readIfIdle(
+            session -> {
+              session.update("SAVEPOINT together");
+              return session.update("SELECT nothing FROM nowhere");
+            });
+
+    assertThat(answer).isNull();
+    assertThat(write(writing(creating("b")))).isEqualTo(COMMITTED);
+    assertThat(keysIn(store)).containsExactly("a", "b");
+  }
+
+  @Test
   void lockedFileIsBusyAtTheDeadlineAndStillReadable() throws SQLException {
     try (Connection unused = outsider(path, "BEGIN IMMEDIATE")) {
       var call = new Call(Environment.system(), Duration.ofMillis(30));
@@ -193,7 +265,6 @@ class CommitterTest {
                           "COMMIT",
                           "PRAGMA foreign_keys = ON",
                           "BEGIN IMMEDIATE",
-                          "SAVEPOINT write",
                           "CREATE TABLE t (k PRIMARY KEY, p REFERENCES t DEFERRABLE INITIALLY DEFERRED)",
                           "INSERT INTO t VALUES (1, 2)")) {
                     session.run(sql);

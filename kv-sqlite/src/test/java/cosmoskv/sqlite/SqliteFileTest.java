@@ -15,8 +15,10 @@ import cosmoskv.Database;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
 import cosmoskv.Row;
+import cosmoskv.Version;
 import cosmoskv.schema.Table;
 import cosmoskv.spi.Call;
+import cosmoskv.spi.Item;
 import cosmoskv.spi.ItemRange;
 import cosmoskv.spi.KeyValueStore;
 import java.io.IOException;
@@ -25,6 +27,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -144,11 +147,44 @@ class SqliteFileTest {
   }
 
   @Test
-  void damagedItemComesBackWithoutValues() throws Exception {
+  void itemComesBackWithWhateverItsColumnsHold() throws Exception {
+    Path file = directory.resolve("shop.db");
+    try (KeyValueStore store = prepared(file)) {
+      store.write(Call.start(), "", List.of(creating("a", "\u00ff\u00fe")), null);
+      outsider(
+              file,
+              "UPDATE items SET version = -7, stamp = '', expires_at = 0, slot1 = '', slot3 = char(255, 0, 32, 254)")
+          .close();
+
+      var key = creating("a").key();
+      assertThat(store.get(Call.start(), "", List.of(key)).values())
+          .containsExactly(
+              new Item(
+                  key,
+                  Map.of("text", "\u00ff\u00fe"),
+                  new Version(-7, ""),
+                  1,
+                  0,
+                  Map.of(1, "", 3, "\u00ff\0 \u00fe"),
+                  null));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "data = '{secret'",
+        "data = ''",
+        "data = data || char(0) || 'more'",
+        "data = data || '{}'",
+        "stamp = CAST(x'41ff41' AS TEXT)",
+        "slot3 = CAST(x'ff' AS TEXT)"
+      })
+  void damagedItemComesBackWithoutValues(String damage) throws Exception {
     Path file = directory.resolve("shop.db");
     try (KeyValueStore store = prepared(file)) {
       store.write(Call.start(), "", List.of(creating("a")), null);
-      outsider(file, "UPDATE items SET data = '{secret'").close();
+      outsider(file, "UPDATE items SET " + damage).close();
 
       assertThat(store.get(Call.start(), "", List.of(creating("a").key())).values())
           .singleElement()
