@@ -20,22 +20,6 @@
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
 
-  <dependencyManagement>
-    <dependencies>
-      <!-- Only Spring Data uses these two, at the version that it asks for. -->
-      <dependency>
-        <groupId>com.fasterxml.jackson.module</groupId>
-        <artifactId>jackson-module-parameter-names</artifactId>
-        <version>2.21.2</version>
-      </dependency>
-      <dependency>
-        <groupId>com.fasterxml.jackson.datatype</groupId>
-        <artifactId>jackson-datatype-jdk8</artifactId>
-        <version>2.21.2</version>
-      </dependency>
-    </dependencies>
-  </dependencyManagement>
-
   <dependencies>
     <dependency>
       <groupId>io.github.cosmoskv</groupId>
@@ -70,11 +54,6 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
       <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.azure</groupId>
-      <artifactId>azure-spring-data-cosmos</artifactId>
-      <version>7.3.0</version>
     </dependency>
     <dependency>
       <groupId>com.scalar-labs</groupId>

@@ -1,5 +1,6 @@
 package cosmoskv.benchmarks;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -8,20 +9,26 @@ import com.azure.cosmos.CosmosClientBuilder;
 import com.azure.cosmos.CosmosContainer;
 import com.azure.cosmos.ThrottlingRetryOptions;
 import com.azure.cosmos.models.CosmosClientTelemetryConfig;
+import com.azure.cosmos.models.CosmosContainerProperties;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.Database;
 import cosmoskv.cosmos.Cosmos;
 import cosmoskv.cosmos.CosmosConfig;
 import cosmoskv.schema.Schema;
+import cosmoskv.simulator.RequestKind;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.DoubleAdder;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +42,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class Account implements AutoCloseable {
   static final String LIVE_VARIABLE = "COSMOS_KV_TEST_CONNECTION_STRING";
+
+  /** A client that has sent nothing for so long is waiting. */
+  private static final Duration QUIET = Duration.ofMillis(200);
+
+  private static final String STALL_ALL =
+      Jsons.MAPPER
+          .valueToTree(
+              Map.of(
+                  "fault",
+                  "stall",
+                  "rate",
+                  1,
+                  "seed",
+                  1,
+                  "on",
+                  EnumSet.complementOf(EnumSet.of(RequestKind.METADATA))))
+          .toString();
 
   /** What has been sent, metadata aside. */
   record Usage(double requests, double requestUnits) {
@@ -50,7 +74,7 @@ final class Account implements AutoCloseable {
   private final @Nullable Process simulator;
   private final LongAdder requests = new LongAdder();
   private final DoubleAdder charges = new DoubleAdder();
-  private final HttpClient control = HttpClient.newHttpClient();
+  private final HttpClient http = HttpClient.newHttpClient();
   private final CosmosClient client;
 
   private Account(String connectionString, @Nullable Process simulator) {
@@ -110,9 +134,25 @@ final class Account implements AutoCloseable {
     }
   }
 
-  /** A new container, on the plain SDK. */
+  /** A new container of {@link Items}, on the plain SDK. */
   CosmosContainer container(String id) {
-    return Items.createContainer(client, database, id);
+    return create(
+        properties(id).setIndexingPolicy(Items.policy()).setDefaultTimeToLiveInSeconds(-1));
+  }
+
+  /** A new container with the service's default policy, which indexes everything. */
+  CosmosContainer plainContainer(String id) {
+    return create(properties(id));
+  }
+
+  private static CosmosContainerProperties properties(String id) {
+    return new CosmosContainerProperties(id, "/partition");
+  }
+
+  private CosmosContainer create(CosmosContainerProperties properties) {
+    client.createDatabaseIfNotExists(database);
+    client.getDatabase(database).createContainer(properties);
+    return client.getDatabase(database).getContainer(properties.getId());
   }
 
   /** Its schema lease outlasts the run, since a renewal is paid by time and not by operation. */
@@ -130,17 +170,15 @@ final class Account implements AutoCloseable {
     return Cosmos.cosmosDatabase(config, schemas);
   }
 
-  Shop shop(Layout layout) {
-    return new RowShop(layout.system, open(config(layout.system), layout.shop()));
+  Shop shop() {
+    return new RowShop(RowShop.DEFAULT, open(config(RowShop.DEFAULT), Schemas.shop()));
   }
 
   Usage usage() {
     if (simulator == null) {
       return new Usage(requests.doubleValue(), charges.sum());
     }
-    var request = HttpRequest.newBuilder(URI.create(endpoint + "_simulator/stats")).build();
-    JsonNode stats =
-        Jsons.parse(control.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join().body());
+    JsonNode stats = control("GET", "stats", "");
     return new Usage(
         stats.get("requests").asDouble() - stats.get("metadataRequests").asDouble(),
         stats.get("requestUnits").asDouble());
@@ -151,6 +189,45 @@ final class Account implements AutoCloseable {
     Usage before = usage();
     block.run();
     return usage().minus(before);
+  }
+
+  /**
+   * How many times a block waits for answers. The simulator holds each request until no more
+   * arrive, and then answers all at once, so requests that are sent together count as one. On a
+   * live account each request counts.
+   */
+  double roundTripsOf(Runnable block) {
+    if (simulator == null) {
+      return usageOf(block).requests();
+    }
+    control("POST", "faults", STALL_ALL);
+    var done = CompletableFuture.runAsync(block, task -> new Thread(task).start());
+    int trips = 0;
+    for (int held = 0; !done.isDone(); ) {
+      Uninterruptibles.sleepUninterruptibly(held == 0 ? QUIET.dividedBy(20) : QUIET);
+      int before = held;
+      held = control("GET", "faults", "").get("held").intValue();
+      if (held > 0 && held == before) {
+        control("POST", "release", "");
+        trips++;
+        held = 0;
+      }
+    }
+    control("DELETE", "faults", "");
+    done.join();
+    return trips;
+  }
+
+  @CanIgnoreReturnValue
+  private JsonNode control(String method, String route, String body) {
+    var request =
+        HttpRequest.newBuilder(URI.create(endpoint + "_simulator/" + route))
+            .method(method, HttpRequest.BodyPublishers.ofString(body))
+            .build();
+    HttpResponse<String> answer =
+        http.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join();
+    checkState(answer.statusCode() == 200, "The simulator refused %s: %s", route, answer.body());
+    return Jsons.parse(answer.body());
   }
 
   @Override

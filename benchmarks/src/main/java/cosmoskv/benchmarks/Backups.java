@@ -38,7 +38,7 @@ final class Backups {
   private Backups() {}
 
   static void measure(Run run) throws IOException {
-    Schema schema = Layout.INLINE.shop();
+    Schema schema = Schemas.shop();
     for (String size : List.of(Scale.SMALL, Scale.LARGE)) {
       Path file = run.scratch().resolve(size + ".db");
       Sqlite.migrate(file, schema);

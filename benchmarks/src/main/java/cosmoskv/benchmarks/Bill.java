@@ -5,6 +5,8 @@ import static com.google.common.base.Preconditions.checkState;
 import cosmoskv.Batching;
 import cosmoskv.Database;
 import cosmoskv.benchmarks.Account.Usage;
+import cosmoskv.benchmarks.FullShop.Manual;
+import cosmoskv.benchmarks.FullShop.Member;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,14 +17,14 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/**
- * Request units and round trips for each operation, against the reference protocol. No system here
- * sends two requests at once, so each request is a round trip.
- */
+/** Request units and round trips for each operation, against the two baselines. */
 final class Bill {
   private static final int OPERATIONS = 50;
+  private static final int GROUP = 1000;
   private static final List<Integer> WINDOWS = List.of(10, 1000);
 
   /** Each load is billed on a live account, and its cost for a row does not depend on its size. */
@@ -42,9 +44,8 @@ final class Bill {
   static void measure(Run run) throws InterruptedException, ExecutionException {
     List<Callable<Boolean>> systems = new ArrayList<>();
     systems.add(() -> on(run, ReferenceShop.SYSTEM, Bill::reference));
-    for (Layout layout : Layout.values()) {
-      systems.add(() -> on(run, layout.system, bill -> bill.library(layout)));
-    }
+    systems.add(() -> on(run, PlainShop.SYSTEM, Bill::plain));
+    systems.add(() -> on(run, RowShop.DEFAULT, bill -> bill.library(db -> db)));
     ExecutorService threads = Executors.newFixedThreadPool(Account.isLive() ? 1 : systems.size());
     try {
       for (Future<Boolean> system : threads.invokeAll(systems)) {
@@ -63,42 +64,90 @@ final class Bill {
   }
 
   private void reference() {
-    shop(new ReferenceShop(account.container("shop")));
-    load(new ReferenceShop(account.container("load")));
+    shop(new ReferenceShop(account.container("shop"), Schemas.shop()));
+    load(new ReferenceShop(account.container("load"), Schemas.shop()));
     for (int window : WINDOWS) {
-      var reference =
-          new Reference(account.container("event-" + window), Insights.tables(Layout.COPIED));
+      var reference = new Reference(account.container("event-" + window), Insights.tables());
       reference.load(installs());
       events(new ReferenceInsights(reference), window);
     }
+    others(new ReferenceShop(account.container("full"), Schemas.full()));
   }
 
-  private void library(Layout layout) {
-    shop(account.shop(layout));
-    try (Database db = account.open(account.config("load"), layout.shop())) {
+  private void plain() {
+    shop(new PlainShop(account.plainContainer("shop")));
+    load(new PlainShop(account.plainContainer("load")));
+    others(new PlainShop(account.plainContainer("full")));
+  }
+
+  private void library(UnaryOperator<Database> view) {
+    try (Database db = account.open(account.config("shop"), Schemas.shop())) {
+      shop(new RowShop(system, view.apply(db)));
+    }
+    try (Database db = account.open(account.config("load"), Schemas.shop())) {
       db.schemas();
-      load(new RowShop(system, db));
+      load(new RowShop(system, view.apply(db)));
     }
     for (int window : WINDOWS) {
       // The workload ends each window itself.
       var config =
           account.config("event-" + window).withBatching(Batching.log().every(Duration.ofDays(1)));
-      try (Database db = account.open(config, Insights.tables(layout), Insights.totals())) {
+      try (Database db = account.open(config, Insights.tables(), Insights.totals())) {
         new RowShop(system, db).load(installs());
-        events(new Insights.Library(db), window);
+        events(new Insights.Library(view.apply(db)), window);
       }
+    }
+    try (Database db = account.open(account.config("full"), Schemas.full())) {
+      others(new RowShop(system, view.apply(db)));
     }
   }
 
   private void shop(Shop shop) {
-    try (var driver = Driver.filling(shop, run.data(), Driver.ORDERS)) {
-      for (Workload workload : Workload.values()) {
-        // The first of a kind fetches whatever plan the SDK then keeps.
-        driver.repeat(workload, 1);
-        report(workload.label(), OPERATIONS, () -> driver.repeat(workload, OPERATIONS));
-      }
-      driver.verify();
+    var driver = Driver.filling(shop, run.data(), Driver.ORDERS);
+    for (Workload workload : Workload.values()) {
+      repeat(workload.label(), OPERATIONS, n -> driver.repeat(workload, 1));
     }
+    driver.verify();
+  }
+
+  /** The three workloads that make no mean. */
+  private void others(FullShop shop) {
+    Data data = run.data();
+    int rows = 10;
+    shop.load(Data.rows(rows, n -> Member.of(data, n)));
+    repeat(
+        FullShop.INCREMENT,
+        OPERATIONS,
+        n ->
+            checkState(
+                shop.increment(data.id("m", n % rows)) == n / rows + 1,
+                "%s lost an increment",
+                system));
+
+    shop.load(Data.rows(rows, n -> Manual.of(data, n)));
+    repeat(
+        FullShop.LARGE_UPDATE,
+        rows,
+        n -> shop.largeUpdate(data.id("d", n % rows), data.time(rows + n)));
+    checkState(shop.checkedAt(data.id("d", 2)) == data.time(rows + 2), "%s lost an update", system);
+
+    // The group, and as many orders of another.
+    shop.load(Data.rows(2 * GROUP, n -> data.order(2 * n)));
+    repeat(
+        FullShop.COUNT,
+        2,
+        n -> checkState(shop.count(data.region(0)) == GROUP, "%s miscounted", system));
+  }
+
+  /** Runs the operations numbered from 0 to {@code times + 1}. */
+  private void repeat(String workload, int times, IntConsumer operation) {
+    // The first of a kind fetches whatever plan the SDK then keeps.
+    operation.accept(0);
+    Usage usage = account.usageOf(() -> IntStream.rangeClosed(1, times).forEach(operation));
+    report(
+        workload,
+        usage.requestUnits() / times,
+        account.roundTripsOf(() -> operation.accept(times + 1)));
   }
 
   private Iterable<Values> installs() {
@@ -113,7 +162,7 @@ final class Bill {
     IntStream.range(0, first).forEach(n -> insights.record(Insights.Event.of(data, n)));
     insights.compact();
     int events = Math.max(window, 200);
-    report(
+    whole(
         "event-" + window,
         events,
         () -> {
@@ -129,12 +178,17 @@ final class Bill {
 
   private void load(Shop shop) {
     int orders = Account.isLive() ? LIVE_LOAD : run.size(100_000, 10_000);
-    report("load", orders, () -> shop.load(Data.rows(orders, run.data()::order)));
+    whole("load", orders, () -> shop.load(Data.rows(orders, run.data()::order)));
   }
 
-  private void report(String workload, int operations, Runnable all) {
+  /** Too long a run to hold each request, so each counts as a round trip: an upper bound. */
+  private void whole(String workload, int operations, Runnable all) {
     Usage usage = account.usageOf(all);
-    Figure.report(workload, system, "ru", usage.requestUnits() / operations);
-    Figure.report(workload, system, "roundTrips", usage.requests() / operations);
+    report(workload, usage.requestUnits() / operations, usage.requests() / operations);
+  }
+
+  private void report(String workload, double requestUnits, double roundTrips) {
+    Figure.report(workload, system, "ru", requestUnits);
+    Figure.report(workload, system, "roundTrips", roundTrips);
   }
 }

@@ -1,7 +1,5 @@
 package cosmoskv.benchmarks;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.errorprone.annotations.FormatMethod;
 import java.util.List;
 import java.util.Locale;
@@ -13,7 +11,7 @@ final class Chart {
   private static final int TOP = 64;
   private static final int FULL = 440;
   private static final int BAR = 11;
-  private static final int ROW = 31;
+  private static final int ROW = 44;
 
   private final StringBuilder svg = new StringBuilder();
 
@@ -36,10 +34,11 @@ final class Chart {
     for (int row = 0; row < workloads.size(); row++) {
       chart.add(
           "<text x='%d' y='%d' text-anchor='end'>%s</text>",
-          LEFT - 8, TOP + ROW * row + BAR + 4, workloads.get(row));
+          LEFT - 8, TOP + ROW * row + 2 * BAR, workloads.get(row));
     }
-    chart.series(results, workloads, Layout.COPIED, 0, "default layout", "#9db7d5");
-    chart.series(results, workloads, Layout.INLINE, 1, "inline indexes", "#1f4e8c");
+    chart.series(results, workloads, RowShop.DEFAULT, 0, "default", "#1f4e8c");
+    chart.series(results, workloads, RowShop.RELAXED, 1, "relaxed", "#9db7d5");
+    chart.series(results, workloads, PlainShop.SYSTEM, 2, "plain SDK", "#b5b5b5");
     chart.add("</svg>");
     return chart.svg.toString();
   }
@@ -47,17 +46,20 @@ final class Chart {
   private void series(
       Results results,
       List<String> workloads,
-      Layout layout,
+      String system,
       int place,
       String name,
       String colour) {
     add(
         "<rect x='%d' y='36' width='%d' height='%d' fill='%s'/>",
-        LEFT + 130 * place, BAR, BAR, colour);
-    add("<text x='%d' y='46'>%s</text>", LEFT + 130 * place + BAR + 5, name);
-    Map<String, Double> shares = results.ratios("ru", layout.system, ReferenceShop.SYSTEM);
+        LEFT + 120 * place, BAR, BAR, colour);
+    add("<text x='%d' y='46'>%s</text>", LEFT + 120 * place + BAR + 5, name);
+    Map<String, Double> shares = results.ratios("ru", system, ReferenceShop.SYSTEM);
     for (int row = 0; row < workloads.size(); row++) {
-      double share = requireNonNull(shares.get(workloads.get(row)));
+      Double share = shares.get(workloads.get(row));
+      if (share == null) {
+        continue;
+      }
       int y = TOP + ROW * row + (BAR + 1) * place;
       add(
           "<rect x='%d' y='%d' width='%.0f' height='%d' fill='%s'/>",

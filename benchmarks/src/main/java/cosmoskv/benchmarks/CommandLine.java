@@ -24,7 +24,7 @@ final class CommandLine {
     this.run = run;
     file = run.scratch().resolve(name + ".db");
     reading = run.scratch().resolve(name + ".reading");
-    Sqlite.migrate(file, Layout.COPIED.shop());
+    Sqlite.migrate(file, Schemas.shop());
   }
 
   Reading importOrders(int count) throws IOException, InterruptedException {

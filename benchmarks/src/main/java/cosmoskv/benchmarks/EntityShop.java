@@ -17,7 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** Cosmos KV's entities, in the default layout. */
+/** Cosmos KV's entities. */
 final class EntityShop implements Shop {
   static final String SYSTEM = "cosmoskv-entities";
 

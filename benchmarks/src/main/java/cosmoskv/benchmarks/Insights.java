@@ -134,7 +134,7 @@ interface Insights {
     }
   }
 
-  static Schema tables(Layout layout) {
+  static Schema tables() {
     Table events =
         Table.builder(Event.TABLE)
             .columns(
@@ -148,16 +148,16 @@ interface Insights {
                 string("detail"))
             .key("id")
             .indexes(
-                layout.plain("byInstall", "install", "at"),
-                layout.plain("byType", "type", "at"),
-                layout.plain("byChannel", "channel", "at"),
+                Schemas.plain("byInstall", "install", "at"),
+                Schemas.plain("byType", "type", "at"),
+                Schemas.plain("byChannel", "channel", "at"),
                 Index.on("byVersion", "versions").sortedBy("at"))
             .build();
     Table installs =
         Table.builder(Install.TABLE)
             .columns(string("id"), string("version"), integer("seenAt"), string("device"))
             .key("id")
-            .indexes(layout.plain("byVersion", "version", "seenAt"))
+            .indexes(Schemas.plain("byVersion", "version", "seenAt"))
             .build();
     return Schema.of("insights", 1, events, installs);
   }

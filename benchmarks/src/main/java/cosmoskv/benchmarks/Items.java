@@ -3,14 +3,12 @@ package cosmoskv.benchmarks;
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.azure.cosmos.CosmosClient;
 import com.azure.cosmos.CosmosContainer;
 import com.azure.cosmos.models.CompositePath;
 import com.azure.cosmos.models.CompositePathSortOrder;
 import com.azure.cosmos.models.CosmosBatch;
 import com.azure.cosmos.models.CosmosBatchPatchItemRequestOptions;
 import com.azure.cosmos.models.CosmosBatchResponse;
-import com.azure.cosmos.models.CosmosContainerProperties;
 import com.azure.cosmos.models.CosmosQueryRequestOptions;
 import com.azure.cosmos.models.ExcludedPath;
 import com.azure.cosmos.models.IncludedPath;
@@ -57,20 +55,36 @@ final class Items {
     }
   }
 
-  /** Reads the {@code row} of a document. */
-  record Reader(JsonNode document) implements Values.Reader {
+  /** Reads an object of values. */
+  record Reader(JsonNode row) implements Values.Reader {
+    /** Reads the {@code row} of an item. */
+    static Reader of(JsonNode item) {
+      return new Reader(item.get("row"));
+    }
+
     @Override
     public String text(String column) {
-      return document.get("row").get(column).textValue();
+      return row.get(column).textValue();
     }
 
     @Override
     public long number(String column) {
-      return document.get("row").get(column).longValue();
+      return row.get(column).longValue();
     }
   }
 
+  /** A row as an item holds it, with each list as text. */
   static ObjectNode row(Values values) {
+    ObjectNode row = json(values);
+    for (var column : row.properties()) {
+      if (column.getValue().isArray()) {
+        column.setValue(row.textNode(column.getValue().toString()));
+      }
+    }
+    return row;
+  }
+
+  static ObjectNode json(Values values) {
     ObjectNode row = JsonNodeFactory.instance.objectNode();
     Object[] pairs = values.pairs();
     for (int i = 0; i < pairs.length; i += 2) {
@@ -82,7 +96,7 @@ final class Items {
             list.stream()
                 .map(String.class::cast)
                 .collect(row::arrayNode, ArrayNode::add, ArrayNode::addAll);
-        row.put(column, array.toString());
+        row.set(column, array);
       } else {
         row.put(column, (String) pairs[i + 1]);
       }
@@ -135,11 +149,18 @@ final class Items {
   }
 
   static List<ObjectNode> query(CosmosContainer container, SqlQuerySpec query, int pageSize) {
-    var options =
-        new CosmosQueryRequestOptions().setPartitionKey(PARTITION).setQueryMetricsEnabled(false);
-    List<ObjectNode> found = new ArrayList<>();
+    return query(container, query, new CosmosQueryRequestOptions(), pageSize, ObjectNode.class);
+  }
+
+  static <T> List<T> query(
+      CosmosContainer container,
+      SqlQuerySpec query,
+      CosmosQueryRequestOptions options,
+      int pageSize,
+      Class<T> type) {
+    List<T> found = new ArrayList<>();
     container
-        .queryItems(query, options, ObjectNode.class)
+        .queryItems(query, options.setPartitionKey(PARTITION).setQueryMetricsEnabled(false), type)
         .iterableByPage(pageSize)
         .forEach(page -> found.addAll(page.getResults()));
     return found;
@@ -154,8 +175,8 @@ final class Items {
     checkState(response.isSuccessStatusCode(), "A batch failed with %s", response.getStatusCode());
   }
 
-  /** Creates a container that indexes {@code pk}, {@code sk} and the pair of them. */
-  static CosmosContainer createContainer(CosmosClient client, String database, String id) {
+  /** Indexes {@code pk}, {@code sk} and the pair of them. */
+  static IndexingPolicy policy() {
     List<String> paths = List.of("/pk", "/sk");
     List<CompositePath> pair =
         paths.stream()
@@ -163,17 +184,9 @@ final class Items {
                 path ->
                     new CompositePath().setPath(path).setOrder(CompositePathSortOrder.ASCENDING))
             .toList();
-    var policy =
-        new IndexingPolicy()
-            .setIncludedPaths(paths.stream().map(path -> new IncludedPath(path + "/?")).toList())
-            .setExcludedPaths(List.of(new ExcludedPath("/*")))
-            .setCompositeIndexes(List.of(pair));
-    client.createDatabaseIfNotExists(database);
-    var properties =
-        new CosmosContainerProperties(id, "/partition")
-            .setIndexingPolicy(policy)
-            .setDefaultTimeToLiveInSeconds(-1);
-    client.getDatabase(database).createContainer(properties);
-    return client.getDatabase(database).getContainer(id);
+    return new IndexingPolicy()
+        .setIncludedPaths(paths.stream().map(path -> new IncludedPath(path + "/?")).toList())
+        .setExcludedPaths(List.of(new ExcludedPath("/*")))
+        .setCompositeIndexes(List.of(pair));
   }
 }

@@ -40,7 +40,7 @@ final class JdbcShop implements Shop {
   JdbcShop(Path file) {
     this.file = file;
     writer = new Session(file);
-    for (Table table : Layout.COPIED.shop().tables()) {
+    for (Table table : Schemas.shop().tables()) {
       String columns =
           table.columns().stream()
               .map(

@@ -22,7 +22,7 @@ final class Overhead {
   static void measure(Run run) throws IOException {
     try (Account account = Account.simulated(run);
         var sdk = Driver.filling(new SdkShop(account.container("sdk")), run.data(), Driver.ORDERS);
-        var library = Driver.filling(account.shop(Layout.COPIED), run.data(), Driver.ORDERS)) {
+        var library = Driver.filling(account.shop(), run.data(), Driver.ORDERS)) {
       for (Workload workload : Workload.values()) {
         Usage plain = account.usageOf(() -> sdk.repeat(workload, 4));
         Usage ours = account.usageOf(() -> library.repeat(workload, 4));

@@ -10,8 +10,10 @@ import com.azure.cosmos.models.SqlQuerySpec;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import cosmoskv.benchmarks.Items.Place;
+import cosmoskv.schema.Column;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -50,7 +52,20 @@ final class Reference {
   }
 
   List<ObjectNode> range(String pk, String from, String to, int limit) {
-    return Items.range(container, pk, from, to, limit, "*");
+    return Items.range(container, pk, from, to, limit, "c.sk, c.row");
+  }
+
+  /** Pages through the items whose {@code sk} has a prefix. */
+  List<ObjectNode> all(String pk, String prefix, int pageSize) {
+    List<ObjectNode> items = new ArrayList<>();
+    List<ObjectNode> page;
+    do {
+      String from =
+          items.isEmpty() ? prefix : items.get(items.size() - 1).get("sk").textValue() + "~~";
+      page = range(pk, from, prefix + "~~", pageSize);
+      items.addAll(page);
+    } while (page.size() == pageSize);
+    return items;
   }
 
   void load(Iterable<Values> rows) {
@@ -67,7 +82,7 @@ final class Reference {
     return new Place(item.get("pk").textValue(), item.get("sk").textValue());
   }
 
-  private static ObjectNode valuesOf(JsonNode item) {
+  static ObjectNode valuesOf(JsonNode item) {
     return item.get("row").<ObjectNode>deepCopy().without("_v");
   }
 
@@ -91,11 +106,13 @@ final class Reference {
 
     void insert(Values values) {
       ObjectNode row = Items.row(values);
-      List<Place> entries = Items.entries(schema.table(values.table()).orElseThrow(), row);
+      Table table = schema.table(values.table()).orElseThrow();
+      List<Place> entries = Items.entries(table, row);
       ObjectNode item =
           Place.ofRow(values.table(), values.id()).document(row.deepCopy().put("_v", 0));
       room(1 + entries.size(), (1 + entries.size()) * item.toString().length());
       batch.createItemOperation(item);
+      table.columns().stream().filter(Column::counter).map(Column::name).forEach(row::remove);
       entries.forEach(entry -> batch.createItemOperation(entry.document(row)));
     }
 
@@ -110,9 +127,21 @@ final class Reference {
       batch.patchItemOperation(item.get("id").textValue(), steps, unchanged(item));
     }
 
+    /** An increment reads its item first. The entries hold no counters, and stay as they are. */
+    long increment(Place place, String counter) {
+      ObjectNode current = require(place);
+      var steps =
+          CosmosPatchOperations.create().increment("/row/_v", 1).increment("/row/" + counter, 1);
+      batch.patchItemOperation(place.id(), steps);
+      return current.get("row").get(counter).longValue() + 1;
+    }
+
     void update(JsonNode item, Values values) {
-      Table table = schema.table(values.table()).orElseThrow();
-      ObjectNode row = Items.row(values);
+      update(values.table(), item, Items.row(values));
+    }
+
+    void update(String name, JsonNode item, ObjectNode row) {
+      Table table = schema.table(name).orElseThrow();
       patch(item, row);
       List<Place> old = Items.entries(table, valuesOf(item));
       for (Place entry : Items.entries(table, row)) {

@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -75,13 +74,7 @@ final class ReferenceInsights implements Insights {
 
   @Override
   public void compact() {
-    List<ObjectNode> log = new ArrayList<>();
-    List<ObjectNode> page;
-    do {
-      String from = log.isEmpty() ? "" : log.get(log.size() - 1).get("sk").textValue() + "~~";
-      page = reference.range("log#", from, "~~", LOG_PAGE);
-      log.addAll(page);
-    } while (page.size() == LOG_PAGE);
+    List<ObjectNode> log = reference.all("log#", "", LOG_PAGE);
 
     Map<Place, Long> sums = new LinkedHashMap<>(Map.of(LOCK, 1L));
     for (ObjectNode item : log) {
@@ -99,7 +92,7 @@ final class ReferenceInsights implements Insights {
     var write = reference.write();
     for (ObjectNode item : log) {
       write.room(1, 0);
-      write.remove(Reference.placeOf(item));
+      write.remove(new Place("log#", item.get("sk").textValue()));
     }
     write.send();
   }

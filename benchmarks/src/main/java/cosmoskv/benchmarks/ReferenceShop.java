@@ -10,16 +10,20 @@ import cosmoskv.benchmarks.Items.Reader;
 import cosmoskv.benchmarks.Values.Order;
 import cosmoskv.benchmarks.Values.Stock;
 import cosmoskv.benchmarks.Values.User;
+import cosmoskv.schema.Schema;
 import java.util.List;
 
 /** The shop on the reference protocol. */
-final class ReferenceShop implements Shop {
+final class ReferenceShop implements FullShop {
   static final String SYSTEM = "reference";
+
+  /** The most rows that the adapter gives in one page. */
+  private static final int LARGEST_PAGE = 500;
 
   private final Reference reference;
 
-  ReferenceShop(CosmosContainer container) {
-    reference = new Reference(container, Layout.COPIED.shop());
+  ReferenceShop(CosmosContainer container, Schema schema) {
+    reference = new Reference(container, schema);
   }
 
   @Override
@@ -29,13 +33,13 @@ final class ReferenceShop implements Shop {
 
   @Override
   public Order get(String id) {
-    return Order.read(new Reader(reference.require(Place.ofRow(Order.TABLE, id))));
+    return Order.read(Reader.of(reference.require(Place.ofRow(Order.TABLE, id))));
   }
 
   @Override
   public User lookup(String email) {
     return User.read(
-        new Reader(reference.require(Place.ofEntry(User.TABLE, "byEmail", email + '#'))));
+        Reader.of(reference.require(Place.ofEntry(User.TABLE, "byEmail", email + '#'))));
   }
 
   @Override
@@ -47,7 +51,7 @@ final class ReferenceShop implements Shop {
   public void update(String id, long updatedAt) {
     ObjectNode item = reference.require(Place.ofRow(Order.TABLE, id));
     var write = reference.write();
-    write.update(item, Order.read(new Reader(item)).updated(updatedAt));
+    write.update(item, Order.read(Reader.of(item)).updated(updatedAt));
     write.send();
   }
 
@@ -66,7 +70,7 @@ final class ReferenceShop implements Shop {
     checkState(stock.size() == articles.size());
     var write = reference.write();
     write.check(customer);
-    stock.forEach(item -> write.update(item, Stock.read(new Reader(item)).lessOne()));
+    stock.forEach(item -> write.update(item, Stock.read(Reader.of(item)).lessOne()));
     write.insert(order);
     write.send();
   }
@@ -75,8 +79,35 @@ final class ReferenceShop implements Shop {
   public List<Order> page(String region, long from) {
     Place start = Place.ofEntry(Order.TABLE, "byRegion", region + '#' + Items.encode(from));
     return reference.range(start.pk(), start.sk(), region + "#~~", PAGE).stream()
-        .map(item -> Order.read(new Reader(item)))
+        .map(item -> Order.read(Reader.of(item)))
         .toList();
+  }
+
+  @Override
+  public long increment(String id) {
+    var write = reference.write();
+    long visits = write.increment(Place.ofRow(Member.TABLE, id), "visits");
+    write.send();
+    return visits;
+  }
+
+  @Override
+  public void largeUpdate(String id, long checkedAt) {
+    ObjectNode item = reference.require(Place.ofRow(Manual.TABLE, id));
+    var write = reference.write();
+    write.update(Manual.TABLE, item, Reference.valuesOf(item).put("checkedAt", checkedAt));
+    write.send();
+  }
+
+  @Override
+  public long checkedAt(String id) {
+    return Reader.of(reference.require(Place.ofRow(Manual.TABLE, id))).number("checkedAt");
+  }
+
+  @Override
+  public long count(String region) {
+    Place group = Place.ofEntry(Order.TABLE, "byRegion", region + '#');
+    return reference.all(group.pk(), group.sk(), LARGEST_PAGE).size();
   }
 
   @Override

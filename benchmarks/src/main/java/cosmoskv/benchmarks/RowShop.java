@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import cosmoskv.Database;
+import cosmoskv.Fit;
 import cosmoskv.Key;
 import cosmoskv.Query;
 import cosmoskv.Row;
@@ -13,11 +14,16 @@ import cosmoskv.Write;
 import cosmoskv.benchmarks.Values.Order;
 import cosmoskv.benchmarks.Values.Stock;
 import cosmoskv.benchmarks.Values.User;
-import cosmoskv.schema.Table;
 import java.util.List;
 
 /** Cosmos KV's row API, on any backend. */
-final class RowShop implements Shop {
+final class RowShop implements FullShop {
+  /** Options that say nothing of consistency. */
+  static final String DEFAULT = "cosmoskv";
+
+  /** The same calls, on the view that reads at Session consistency. */
+  static final String RELAXED = "cosmoskv-relaxed";
+
   private final String system;
   private final Database db;
 
@@ -89,12 +95,36 @@ final class RowShop implements Shop {
   }
 
   @Override
+  public long increment(String id) {
+    return db.increment(Member.TABLE, Key.of(id), "visits", 1).getLong("visits");
+  }
+
+  @Override
+  public void largeUpdate(String id, long checkedAt) {
+    db.update(Manual.TABLE, Key.of(id), Row.of("checkedAt", checkedAt));
+  }
+
+  @Override
+  public long checkedAt(String id) {
+    return db.require(Manual.TABLE, Key.of(id)).getLong("checkedAt");
+  }
+
+  @Override
+  public long count(String region) {
+    return db.stream(Query.of(Order.TABLE, "byRegion", region)).count();
+  }
+
+  /** The rows are of about one size, so the first tells how many a batch holds. */
+  @Override
   public void load(Iterable<Values> rows) {
-    Table table = db.table(rows.iterator().next().table());
-    int items = 1 + (int) table.indexes().stream().filter(index -> !index.inline()).count();
-    for (List<Values> batch : Iterables.partition(rows, 100 / items)) {
-      db.write(batch.stream().map(row -> Write.insert(row.table(), Row.of(row.pairs()))).toList());
-    }
+    Iterable<Write> inserts =
+        Iterables.transform(rows, row -> Write.insert(row.table(), Row.of(row.pairs())));
+    Fit one = db.fit(List.of(inserts.iterator().next()));
+    long most =
+        Math.min(
+            one.limit().operations() / one.total().operations(),
+            one.limit().bytes() * 9 / 10 / one.total().bytes());
+    Iterables.partition(inserts, (int) most).forEach(db::write);
   }
 
   @Override

@@ -32,15 +32,12 @@ import java.util.Locale;
 import java.util.Properties;
 
 /**
- * The shop on ScalarDB over SQLite, serializable. Its indexes are neither sorted nor unique, so it
- * has no page workload, and a table of emails keeps them unique.
+ * The shop on ScalarDB over SQLite, with its own transaction protocol, serializable. Its indexes
+ * are neither sorted nor unique, so it has no page workload, and a table of emails keeps them
+ * unique.
  */
 final class ScalarShop implements Shop {
-  /** Its own transaction protocol, Consensus Commit. */
-  static final String CONSENSUS = "scalardb";
-
-  /** Its other transaction manager, which hands each transaction to SQLite. */
-  static final String PASS_THROUGH = "scalardb-jdbc";
+  static final String SYSTEM = "scalardb";
 
   private static final String SPACE = "shop";
   private static final String EMAILS = "emails";
@@ -55,13 +52,13 @@ final class ScalarShop implements Shop {
     /** Its pool and parallel steps, and a commit that returns once it is decided. */
     PARALLEL;
 
-    String of(String system) {
-      return system + "-" + name().toLowerCase(Locale.ROOT);
+    String system() {
+      return SYSTEM + "-" + name().toLowerCase(Locale.ROOT);
     }
   }
 
-  ScalarShop(String kind, Tuning tuning, Path directory) {
-    system = tuning.of(kind);
+  ScalarShop(Tuning tuning, Path directory) {
+    system = tuning.system();
     var settings = new Properties();
     settings.put("scalar.db.storage", "jdbc");
     settings.put("scalar.db.contact_points", JdbcShop.url(directory.resolve(system + ".db")));
@@ -70,18 +67,13 @@ final class ScalarShop implements Shop {
       settings.put("scalar.db.jdbc.connection_pool.min_idle", "1");
       settings.put("scalar.db.jdbc.connection_pool.max_total", "1");
     }
-    if (kind.equals(PASS_THROUGH)) {
-      settings.put("scalar.db.transaction_manager", "jdbc");
-      settings.put("scalar.db.jdbc.isolation_level", "SERIALIZABLE");
-    } else {
-      String prefix = "scalar.db.consensus_commit.";
-      settings.put(prefix + "isolation_level", "SERIALIZABLE");
-      settings.put(prefix + "one_phase_commit.enabled", "true");
-      settings.put(prefix + "async_commit.enabled", String.valueOf(!serial));
-      for (String step :
-          List.of("preparation", "validation", "commit", "rollback", "implicit_pre_read")) {
-        settings.put(prefix + "parallel_" + step + ".enabled", String.valueOf(!serial));
-      }
+    String prefix = "scalar.db.consensus_commit.";
+    settings.put(prefix + "isolation_level", "SERIALIZABLE");
+    settings.put(prefix + "one_phase_commit.enabled", "true");
+    settings.put(prefix + "async_commit.enabled", String.valueOf(!serial));
+    for (String step :
+        List.of("preparation", "validation", "commit", "rollback", "implicit_pre_read")) {
+      settings.put(prefix + "parallel_" + step + ".enabled", String.valueOf(!serial));
     }
     TransactionFactory factory = TransactionFactory.create(settings);
     try (DistributedTransactionAdmin admin = factory.getTransactionAdmin()) {
@@ -95,7 +87,7 @@ final class ScalarShop implements Shop {
   private static void createTables(DistributedTransactionAdmin admin) throws ExecutionException {
     admin.createCoordinatorTables();
     admin.createNamespace(SPACE);
-    for (Table table : Layout.COPIED.shop().tables()) {
+    for (Table table : Schemas.shop().tables()) {
       TableMetadata.Builder metadata = TableMetadata.newBuilder().addPartitionKey("id");
       table
           .columns()

@@ -84,7 +84,7 @@ final class Scale {
           });
       samples.add("get", size, "commandMillis", cli.call(1, "get", run.data().id("o", 0)).millis());
       if (!size.equals(TINY)) {
-        calls("", size, new RowShop(size, Sqlite.open(cli.file, Layout.COPIED.shop())));
+        calls("", size, new RowShop(size, Sqlite.open(cli.file, Schemas.shop())));
         var entities = new EntityShop(run.scratch().resolve("entities-" + size + ".db"));
         entities.load(Data.rows(rows, run.data()::order));
         calls("entity-", size, entities);

@@ -28,9 +28,9 @@ final class SdkShop implements Shop {
   static final String SYSTEM = "sdk";
 
   private final CosmosContainer container;
-  private final Table users = Layout.COPIED.shop().table(User.TABLE).orElseThrow();
-  private final Table orders = Layout.COPIED.shop().table(Order.TABLE).orElseThrow();
-  private final Table stock = Layout.COPIED.shop().table(Stock.TABLE).orElseThrow();
+  private final Table users = Schemas.shop().table(User.TABLE).orElseThrow();
+  private final Table orders = Schemas.shop().table(Order.TABLE).orElseThrow();
+  private final Table stock = Schemas.shop().table(Stock.TABLE).orElseThrow();
   private final AtomicLong stamps = new AtomicLong();
 
   SdkShop(CosmosContainer container) {
@@ -48,12 +48,12 @@ final class SdkShop implements Shop {
 
   @Override
   public Order get(String id) {
-    return Order.read(new Reader(read(Place.ofRow(Order.TABLE, id))));
+    return Order.read(Reader.of(read(Place.ofRow(Order.TABLE, id))));
   }
 
   @Override
   public User lookup(String email) {
-    return User.read(new Reader(read(Place.ofEntry(User.TABLE, "byEmail", email + '#'))));
+    return User.read(Reader.of(read(Place.ofEntry(User.TABLE, "byEmail", email + '#'))));
   }
 
   @Override
@@ -108,13 +108,13 @@ final class SdkShop implements Shop {
     // One row more tells whether another page follows.
     return Items.range(container, start.pk(), start.sk(), region + "#~~", PAGE + 1, select).stream()
         .limit(PAGE)
-        .map(item -> Order.read(new Reader(item)))
+        .map(item -> Order.read(Reader.of(item)))
         .toList();
   }
 
   @Override
   public void load(Iterable<Values> rows) {
-    Table table = Layout.COPIED.shop().table(rows.iterator().next().table()).orElseThrow();
+    Table table = Schemas.shop().table(rows.iterator().next().table()).orElseThrow();
     for (List<Values> part : Iterables.partition(rows, 100 / (1 + table.indexes().size()))) {
       var write = new Batch();
       part.forEach(row -> write.insert(table, row));

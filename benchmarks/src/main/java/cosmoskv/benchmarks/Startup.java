@@ -12,7 +12,6 @@ import cosmoskv.Database;
 import cosmoskv.Key;
 import cosmoskv.benchmarks.Items.Place;
 import cosmoskv.benchmarks.Values.Order;
-import cosmoskv.benchmarks.spring.SpringStart;
 import cosmoskv.cosmos.Cosmos;
 import cosmoskv.cosmos.CosmosConfig;
 import java.io.BufferedReader;
@@ -33,7 +32,7 @@ final class Startup {
     public static void main(String[] args) {
       var config =
           CosmosConfig.ofKey(args[0], args[1]).withDatabaseId(args[2]).withContainerId(args[3]);
-      Database db = Cosmos.cosmosDatabase(config, Layout.COPIED.shop());
+      Database db = Cosmos.cosmosDatabase(config, Schemas.shop());
       System.out.println(db.require(Order.TABLE, Key.of(args[4])).getString("id"));
     }
   }
@@ -57,15 +56,14 @@ final class Startup {
   static void measure(Run run) throws IOException, InterruptedException {
     Order order = run.data().order(0);
     try (Account account = Account.simulated(run);
-        Shop library = account.shop(Layout.COPIED)) {
+        Shop library = account.shop()) {
       library.load(List.of(order));
-      new SdkShop(account.container(SpringStart.CONTAINER)).load(List.of(order));
+      new SdkShop(account.container(SdkShop.SYSTEM)).load(List.of(order));
       String item = Place.ofRow(Order.TABLE, order.id()).id();
       List<Probe> probes =
           List.of(
               new Probe(library.system(), Library.class, library.system(), order.id()),
-              new Probe(SdkShop.SYSTEM, Sdk.class, SpringStart.CONTAINER, item),
-              new Probe("spring-data", SpringStart.class, Items.PARTITION_VALUE, item));
+              new Probe(SdkShop.SYSTEM, Sdk.class, SdkShop.SYSTEM, item));
       var samples = new Samples();
       for (int round = 0; round < run.size(7, 3); round++) {
         for (Probe probe : Samples.inTurn(probes, round)) {

@@ -18,23 +18,20 @@ final class Throughput {
     return threads == 1 ? workload.label() : workload.label() + "-" + threads + "-threads";
   }
 
-  static Shop rows(Layout layout, Path file) {
-    Sqlite.migrate(file, layout.shop());
-    return new RowShop(layout.system, Sqlite.open(file, layout.shop()));
+  static Shop rows(Path file) {
+    Sqlite.migrate(file, Schemas.shop());
+    return new RowShop(RowShop.DEFAULT, Sqlite.open(file, Schemas.shop()));
   }
 
   static void measure(Run run) {
     Path directory = run.scratch();
     List<Driver> drivers =
         Stream.of(
-                rows(Layout.COPIED, directory.resolve("copied.db")),
+                rows(directory.resolve("rows.db")),
                 new EntityShop(directory.resolve("entities.db")),
-                rows(Layout.INLINE, directory.resolve("inline.db")),
                 new JdbcShop(directory.resolve("jdbc.db")),
-                new ScalarShop(ScalarShop.CONSENSUS, Tuning.SERIAL, directory),
-                new ScalarShop(ScalarShop.CONSENSUS, Tuning.PARALLEL, directory),
-                new ScalarShop(ScalarShop.PASS_THROUGH, Tuning.SERIAL, directory),
-                new ScalarShop(ScalarShop.PASS_THROUGH, Tuning.PARALLEL, directory))
+                new ScalarShop(Tuning.SERIAL, directory),
+                new ScalarShop(Tuning.PARALLEL, directory))
             .map(shop -> Driver.filling(shop, run.data(), 5 * Driver.ORDERS))
             .toList();
     Duration turn = Duration.ofMillis(run.size(100, 70));
@@ -58,8 +55,7 @@ final class Throughput {
     drivers.forEach(Driver::verify);
     drivers.forEach(Driver::close);
     samples.report();
-    for (String kind : List.of(ScalarShop.CONSENSUS, ScalarShop.PASS_THROUGH)) {
-      samples.reportHighest(kind, List.of(Tuning.SERIAL.of(kind), Tuning.PARALLEL.of(kind)));
-    }
+    samples.reportHighest(
+        ScalarShop.SYSTEM, List.of(Tuning.SERIAL.system(), Tuning.PARALLEL.system()));
   }
 }

@@ -1,8 +1,11 @@
 package cosmoskv.benchmarks;
 
+import static cosmoskv.schema.Column.counter;
 import static cosmoskv.schema.Column.integer;
 import static cosmoskv.schema.Column.string;
 
+import cosmoskv.benchmarks.FullShop.Manual;
+import cosmoskv.benchmarks.FullShop.Member;
 import cosmoskv.benchmarks.Values.Order;
 import cosmoskv.benchmarks.Values.Stock;
 import cosmoskv.benchmarks.Values.User;
@@ -10,24 +13,15 @@ import cosmoskv.schema.Index;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
 
-/** The two ways in which Cosmos KV stores a plain index, and the shop's schema under each. */
-enum Layout {
-  COPIED("cosmoskv"),
-  INLINE("cosmoskv-inline");
+/** The workloads' tables. They say nothing of how an index is stored. */
+final class Schemas {
+  private Schemas() {}
 
-  /** Its name in the results. */
-  final String system;
-
-  Layout(String system) {
-    this.system = system;
+  static Index plain(String name, String eq, String sort) {
+    return Index.on(name, eq).sortedBy(sort);
   }
 
-  Index plain(String name, String eq, String sort) {
-    Index index = Index.on(name, eq).sortedBy(sort);
-    return this == INLINE ? index.inlined() : index;
-  }
-
-  Schema shop() {
+  static Schema shop() {
     Table users =
         Table.builder(User.TABLE)
             .columns(
@@ -68,5 +62,38 @@ enum Layout {
             .key("id")
             .build();
     return Schema.of("shop", 1, users, orders, stock);
+  }
+
+  /** The tables of a {@link FullShop}'s own workloads. */
+  static Schema full() {
+    Table members =
+        Table.builder(Member.TABLE)
+            .columns(
+                string("id"),
+                string("email"),
+                string("city"),
+                string("team"),
+                integer("createdAt"),
+                counter("visits"),
+                string("bio"))
+            .key("id")
+            .indexes(
+                Index.uniqueOn("byEmail", "email"),
+                plain("byCity", "city", "createdAt"),
+                plain("byTeam", "team", "createdAt"))
+            .build();
+    Table manuals =
+        Table.builder(Manual.TABLE)
+            .columns(
+                string("id"),
+                string("slug"),
+                string("tags").list(),
+                integer("publishedAt"),
+                integer("checkedAt"),
+                string("body"))
+            .key("id")
+            .indexes(Index.uniqueOn("bySlug", "slug"), plain("byTag", "tags", "publishedAt"))
+            .build();
+    return Schema.of("full", 1, members, manuals, shop().table(Order.TABLE).orElseThrow());
   }
 }
