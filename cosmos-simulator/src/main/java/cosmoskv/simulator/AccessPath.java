@@ -10,11 +10,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stretch of a sorted index that holds every item a query can return, in the query's order.
+ * The stretch of a sorted index that holds every item a query loads, in the query's order.
  *
  * <p>The index's columns are the paths that the filter fixes by equality, then those of ORDER BY.
  * Without ORDER BY the service promises no order, so a range is walked backwards: a client that
@@ -27,28 +28,31 @@ final class AccessPath {
   private final boolean backwards;
   private final boolean onePerValue;
 
-  AccessPath(Query query, ItemSet items) {
+  /** {@code filter} is the part of the query's that indexes answer. */
+  AccessPath(Query query, Expr filter, Predicate<Expr.Path> indexed, ItemSet items) {
     Map<Expr.Path, JsonNode> fixed = new LinkedHashMap<>();
-    collectEqualities(query.filter(), fixed);
+    collectEqualities(filter, fixed);
     List<SortColumn> order = new ArrayList<>(query.order());
     order.removeIf(column -> fixed.containsKey(column.path()));
     if (query.order().isEmpty()) {
-      order.addAll(freeOrder(query, fixed));
+      order.addAll(freeOrder(query, filter, fixed));
     }
     List<SortColumn> leading = order.isEmpty() ? query.order() : order;
     backwards = !leading.isEmpty() && leading.get(0).descending();
     onePerValue =
-        query.distinct() && order.size() == 1 && order.get(0).path().equals(query.projection());
+        order.size() == 1
+            && order.get(0).path().equals(distinctPath(query))
+            && indexed.test(order.get(0).path());
 
     List<SortColumn> columns = ascending(fixed.keySet());
     columns.addAll(backwards ? SortColumn.reversed(order) : order);
-    Collection<Item> listed = lookUp(query.filter(), fixed, items);
+    Collection<Item> listed = lookUp(filter, fixed, items);
     index = listed == null ? items.index(columns) : ItemSet.sort(listed, columns);
 
     List<JsonNode> low = new ArrayList<>(fixed.values());
     List<JsonNode> high = new ArrayList<>(fixed.values());
     if (!order.isEmpty()) {
-      Interval interval = Interval.of(query.filter(), order.get(0).path(), fixed);
+      Interval interval = Interval.of(filter, order.get(0).path(), fixed);
       low.add(interval.low());
       high.add(interval.high());
     }
@@ -66,7 +70,10 @@ final class AccessPath {
     return index.between(start, to).entrySet().iterator();
   }
 
-  /** Whether the query is DISTINCT over the very path that the entries are sorted by. */
+  /**
+   * Whether the query is DISTINCT over the very path, an indexed one, that the entries are sorted
+   * by.
+   */
   boolean onePerValue() {
     return onePerValue;
   }
@@ -90,13 +97,24 @@ final class AccessPath {
     return paths;
   }
 
-  private static List<SortColumn> freeOrder(Query query, Map<Expr.Path, JsonNode> fixed) {
-    if (query.distinct() && query.projection() instanceof Expr.Path path) {
-      return List.of(new SortColumn(path, true));
+  /** The one path that a DISTINCT query selects, bare or as an object's only property. */
+  private static Expr.@Nullable Path distinctPath(Query query) {
+    Expr selected = query.projection();
+    if (selected instanceof Expr.ObjectOf && selected.children().size() == 1) {
+      selected = selected.children().get(0);
     }
-    return paths(query.filter()).stream()
+    return query.distinct() && selected instanceof Expr.Path path ? path : null;
+  }
+
+  private static List<SortColumn> freeOrder(
+      Query query, Expr filter, Map<Expr.Path, JsonNode> fixed) {
+    Expr.Path distinct = distinctPath(query);
+    if (distinct != null) {
+      return List.of(new SortColumn(distinct, true));
+    }
+    return paths(filter).stream()
         .filter(path -> !fixed.containsKey(path))
-        .filter(path -> !Interval.of(query.filter(), path, fixed).equals(Interval.ALL))
+        .filter(path -> !Interval.of(filter, path, fixed).equals(Interval.ALL))
         .limit(1)
         .map(path -> new SortColumn(path, true))
         .toList();

@@ -41,7 +41,9 @@ final class Catalog {
     Database parent = find(database, 1003);
     String name = newName(body, parent.containers.keySet());
     ResourceId rid = new ResourceId(parent.rid.database(), ++lastId);
-    Container container = new Container(rid, ContainerSpec.parse(body), settings, clock);
+    Container container =
+        new Container(
+            rid, parent.json.path("id").asText(), ContainerSpec.parse(body), settings, clock);
     parent.containers.put(name, container);
     return container;
   }
@@ -91,12 +93,18 @@ final class Catalog {
           if (!due.isEmpty()) {
             Item item = due.get(expiryOrder.nextInt(due.size()));
             container.put(item.partition(), item.id(), null);
+            History.Key key = new History.Key(item.partition(), item.id());
+            container.commit(List.of(new History.Change(key, item)));
             return true;
           }
         }
       }
     }
     return false;
+  }
+
+  synchronized void catchUpReplicas() {
+    databases.values().forEach(d -> d.containers.values().forEach(Container::catchUpReplicas));
   }
 
   private Database find(String name, int subStatus) {

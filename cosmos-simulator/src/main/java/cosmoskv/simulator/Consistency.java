@@ -1,8 +1,6 @@
 package cosmoskv.simulator;
 
-/**
- * An account's default consistency, strongest first. It sets the cost of reads, never staleness.
- */
+/** An account's default consistency, strongest first. */
 public enum Consistency {
   STRONG("Strong"),
   BOUNDED_STALENESS("BoundedStaleness"),

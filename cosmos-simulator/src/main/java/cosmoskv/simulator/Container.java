@@ -2,28 +2,38 @@ package cosmoskv.simulator;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A container and its items. Each method is atomic; hold the monitor to join several. */
 final class Container {
   private final ResourceId rid;
+  private final String database;
   private final Settings settings;
   private final SimulatorClock clock;
   private final ItemSet everything = new ItemSet();
   private final Map<String, ItemSet> partitions = new HashMap<>();
+  private final History history = new History();
   private volatile ContainerSpec spec;
   private IndexPolicy builtIndexes;
   private int reindexPolls;
   private int pollsLeft;
   private long version;
 
-  Container(ResourceId rid, ContainerSpec spec, Settings settings, SimulatorClock clock) {
+  Container(
+      ResourceId rid,
+      String database,
+      ContainerSpec spec,
+      Settings settings,
+      SimulatorClock clock) {
     this.rid = rid;
+    this.database = database;
     this.settings = settings;
     this.clock = clock;
     this.spec = stamped(spec);
@@ -41,6 +51,11 @@ final class Container {
 
   ResourceId rid() {
     return rid;
+  }
+
+  /** The names of its database and of itself. */
+  List<String> names() {
+    return List.of(database, spec.json().path("id").asText());
   }
 
   ContainerSpec spec() {
@@ -82,6 +97,40 @@ final class Container {
   synchronized @Nullable Item find(String partition, String id) {
     Item item = items(partition).get(id);
     return item != null && visibility().test(item) ? item : null;
+  }
+
+  /** The same, on a replica at a position. */
+  synchronized @Nullable Item find(String partition, String id, long position) {
+    History.Change change = history.since(position).get(new History.Key(partition, id));
+    if (change == null) {
+      return find(partition, id);
+    }
+    Item item = change.before();
+    return item != null && visibility().test(item) ? item : null;
+  }
+
+  /** The number of the last commit. */
+  synchronized long head() {
+    return history.head();
+  }
+
+  /** Makes one commit of writes that {@link #put} has stored, given in their order. */
+  synchronized void commit(List<History.Change> changes) {
+    history.add(changes, settings.replicaLag());
+  }
+
+  synchronized void catchUpReplicas() {
+    history.catchUp();
+  }
+
+  /** The position of the replica that serves a read: the oldest that keeps its promise. */
+  synchronized long positionFor(ReadMode mode) {
+    if (mode.floor() > history.head()) {
+      throw new ServiceException(404, 1002, "No replica has reached the session token");
+    }
+    return mode.latest()
+        ? history.head()
+        : Math.max(mode.floor(), history.oldest(settings.replicaLag()));
   }
 
   /** Validates a body and makes the item that would follow {@code previous}. Stores nothing. */
@@ -130,9 +179,9 @@ final class Container {
     return old;
   }
 
-  /** A page of a query over one partition or, with null, over all. */
+  /** A page of a query over one partition or, with null, over all, on a replica at a position. */
   synchronized QueryPage query(
-      Query query, @Nullable String partition, Continuation start, int maxItems) {
+      Query query, @Nullable String partition, Continuation start, int maxItems, long position) {
     if (!spec.indexing().serves(query.order()) || !builtIndexes.serves(query.order())) {
       throw ServiceException.badRequest(
           query.order().size() == 1
@@ -142,9 +191,32 @@ final class Container {
     if (settings.emptyPages() && !start.afterEmptyPage()) {
       return new QueryPage(List.of(), 0, new Continuation(start.place(), start.returned(), true));
     }
-    ItemSet items = partition == null ? everything : items(partition);
-    return QueryPage.read(
-        query, items, visibility(), start, Math.min(maxItems, settings.maxPageItems()));
+    Set<Expr.Path> used = AccessPath.paths(query.filter());
+    query.order().forEach(column -> used.add(column.path()));
+    // The replica's state is had by taking the later commits back for the length of the read.
+    List<History.Change> current = new ArrayList<>();
+    for (History.Change change : history.since(position).values()) {
+      if (partition == null || partition.equals(change.key().partition())) {
+        current.add(revert(change));
+      }
+    }
+    try {
+      return QueryPage.read(
+          query,
+          partition == null ? everything : items(partition),
+          path -> spec.indexing().indexes(path, used) && builtIndexes.indexes(path, used),
+          visibility(),
+          start,
+          Math.min(maxItems, settings.maxPageItems()));
+    } finally {
+      current.forEach(this::revert);
+    }
+  }
+
+  /** Puts back what a write replaced, and returns the change that this makes. */
+  synchronized History.Change revert(History.Change change) {
+    History.Key key = change.key();
+    return new History.Change(key, put(key.partition(), key.id(), change.before()));
   }
 
   /** The unexpired items, oldest first. */

@@ -64,6 +64,7 @@ final class ControlRoutes {
       case "POST clock" -> {
         return Map.of("now", setClock(request.body()).toString());
       }
+      case "POST catch-up" -> simulator.catchUpReplicas();
       case "DELETE requests" -> simulator.clearRequests();
       case "POST faults" -> faults.add(fault(request.body()));
       case "DELETE faults" -> faults.clear();
@@ -92,6 +93,10 @@ final class ControlRoutes {
     Settings settings = simulator.settings();
     switch (name) {
       case "consistency" -> settings.consistency(Consistency.ofWireName(value.asText()));
+      case "replicaLag" -> settings.replicaLag(Math.toIntExact(whole(name, value)));
+      case "ignoreReadStrategy" -> settings.ignoreReadStrategy(flag(name, value));
+      case "regions" -> settings.regions(Math.toIntExact(whole(name, value)));
+      case "perPartitionFailover" -> settings.perPartitionFailover(flag(name, value));
       case "multipleWriteRegions" -> settings.multipleWriteRegions(flag(name, value));
       case "emptyQueryPlans" -> settings.emptyQueryPlans(flag(name, value));
       case "maxPageItems" -> settings.maxPageItems(Math.toIntExact(whole(name, value)));

@@ -4,15 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.sun.net.httpserver.HttpServer;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
+import com.sun.net.httpserver.HttpHandler;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
 
 /**
@@ -22,8 +16,6 @@ import java.util.stream.Collectors;
  * COSMOS.HTTP_CONNECTION_WITHOUT_TLS_ALLOWED} true.
  */
 public final class CosmosSimulator implements AutoCloseable {
-  private static final int BACKLOG = 1024;
-
   static {
     // The JDK's server takes these only as properties, read once. Without the first, each answer
     // waits 40 ms for a delayed ACK; without the others it closes pooled connections, which a
@@ -40,12 +32,9 @@ public final class CosmosSimulator implements AutoCloseable {
   private final Meter meter = new Meter();
   private final Catalog catalog = new Catalog(settings, clock);
   private final Authorizer authorizer = new Authorizer(settings);
-  private final ExecutorService workers = Executors.newCachedThreadPool();
-  private final HttpServer server;
+  private final Regions regions = new Regions(this::handler);
 
-  private CosmosSimulator(HttpServer server) {
-    this.server = server;
-  }
+  private CosmosSimulator() {}
 
   /** Starts an empty account on a free port. */
   public static CosmosSimulator start() {
@@ -54,38 +43,28 @@ public final class CosmosSimulator implements AutoCloseable {
 
   /** Starts an empty account on a port, or with 0 on a free one. */
   public static CosmosSimulator start(int port) {
-    try {
-      InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
-      CosmosSimulator simulator =
-          new CosmosSimulator(HttpServer.create(new InetSocketAddress(loopback, port), BACKLOG));
-      simulator.listen();
-      return simulator;
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot listen on port " + port + ": " + e.getMessage(), e);
-    }
+    CosmosSimulator simulator = new CosmosSimulator();
+    simulator.regions.open(port);
+    return simulator;
   }
 
-  private void listen() {
+  private HttpHandler handler(boolean firstRegion) {
     Gateway gateway =
-        new Gateway(authorizer, new Routes(catalog, settings, endpoint()), catalog, faults, meter);
+        new Gateway(authorizer, new Routes(catalog, settings, regions), catalog, faults, meter);
     ControlRoutes control = new ControlRoutes(this);
-    server.createContext(
-        "/",
-        exchange -> {
-          Request request = new Request(exchange);
-          if (request.isControl()) {
-            Gateway.send(control.answer(request), exchange);
-          } else {
-            gateway.handle(request, exchange);
-          }
-        });
-    server.setExecutor(workers);
-    server.start();
+    return exchange -> {
+      Request request = new Request(exchange, firstRegion);
+      if (request.isControl()) {
+        Gateway.send(control.answer(request), exchange);
+      } else {
+        gateway.handle(request, exchange);
+      }
+    };
   }
 
   /** The account's address, such as {@code http://127.0.0.1:8081/}. */
   public String endpoint() {
-    return "http://127.0.0.1:" + server.getAddress().getPort() + "/";
+    return regions.endpoint();
   }
 
   /** The account's key, which is new at each start. */
@@ -133,6 +112,11 @@ public final class CosmosSimulator implements AutoCloseable {
     return catalog.expireOne();
   }
 
+  /** Brings every replica up to date. They lag again from the next commit on. */
+  public void catchUpReplicas() {
+    catalog.catchUpReplicas();
+  }
+
   /**
    * A container's unexpired items as a JSON array, oldest first, with their system properties.
    *
@@ -146,7 +130,7 @@ public final class CosmosSimulator implements AutoCloseable {
 
   /**
    * Upserts a JSON array of items, all or none, without counting them. They get new system
-   * properties, so their TTLs start again.
+   * properties, so their TTLs start again. The container's replicas catch up.
    *
    * @throws IllegalArgumentException if there is no such container, or it would refuse an item
    */
@@ -167,6 +151,8 @@ public final class CosmosSimulator implements AutoCloseable {
             throw failure;
           }
         }
+        transaction.commit();
+        target.catchUpReplicas();
       } catch (ServiceException e) {
         int loaded = transaction.writes();
         transaction.rollBack();
@@ -186,7 +172,6 @@ public final class CosmosSimulator implements AutoCloseable {
   /** Stops listening and closes every connection. Held requests are never carried out. */
   @Override
   public void close() {
-    server.stop(0);
-    workers.shutdownNow();
+    regions.close();
   }
 }

@@ -14,16 +14,28 @@ final class CostModel {
 
   private CostModel() {}
 
-  static double read(int bytes, boolean strong) {
-    return round(interpolate(READ, bytes) * (strong ? 2 : 1));
+  static double read(int bytes, boolean quorum) {
+    return round(interpolate(READ, bytes) * (quorum ? 2 : 1));
   }
 
-  static double queryPage(int items, int bytes, boolean strong) {
-    return round((2.82 + 0.14 * Math.max(items, bytes / 1024.0)) * (strong ? 2 : 1));
+  /** What loading an item adds to a query page, before rounding. */
+  static double load(int bytes) {
+    return 0.14 + 0.017 * Math.max(0, bytes / 1024.0 - 1);
   }
 
-  static double write(int bytes, int indexEntries, boolean replaces) {
-    return round((interpolate(WRITE, bytes) + 0.4 * indexEntries) * (replaces ? 2 : 1));
+  /** A page whose items' {@link #load}s add up to {@code loads}. */
+  static double queryPage(double loads, boolean quorum) {
+    return round((2.82 + loads) * (quorum ? 2 : 1));
+  }
+
+  /** A create or a delete. */
+  static double write(int bytes, int indexEntries) {
+    return round(interpolate(WRITE, bytes) + 0.4 * indexEntries);
+  }
+
+  /** A replace, a patch, or an upsert of an item that exists. */
+  static double rewrite(int bytes, int changedIndexEntries) {
+    return round(2 * interpolate(WRITE, bytes) + 0.8 * changedIndexEntries);
   }
 
   /** To hundredths, as the service reports a charge. */

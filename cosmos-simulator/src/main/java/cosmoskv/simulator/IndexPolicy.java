@@ -5,21 +5,27 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Iterator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
-/** A container's indexing policy: what ORDER BY may use, and what a write pays for. */
+/** A container's indexing policy: what a query may use, and what a write pays for. */
 final class IndexPolicy {
   private static final String ETAG = "/\"_etag\"/?";
   private static final String ELEMENT = "[]";
 
   private record Rule(List<Object> steps, boolean subtree, boolean included) {
     boolean covers(List<Object> path) {
-      return subtree
-          ? path.size() >= steps.size() && path.subList(0, steps.size()).equals(steps)
-          : path.equals(steps);
+      if (subtree ? path.size() < steps.size() : path.size() != steps.size()) {
+        return false;
+      }
+      for (int i = 0; i < steps.size(); i++) {
+        if (!steps.get(i).equals(path.get(i) instanceof Integer ? ELEMENT : path.get(i))) {
+          return false;
+        }
+      }
+      return true;
     }
 
     int precision() {
@@ -105,39 +111,63 @@ final class IndexPolicy {
           || composites.contains(order)
           || composites.contains(SortColumn.reversed(order));
     }
-    List<Object> steps =
-        order.get(0).path().steps().stream().map(s -> s instanceof Integer ? ELEMENT : s).toList();
-    boolean always = steps.equals(List.of("id")) || steps.equals(List.of("_ts"));
-    return !isOff() && (always || includes(steps));
+    return indexes(order.get(0).path());
   }
 
-  /**
-   * The indexed scalars of a body, and the composite indexes. The service also indexes the absence
-   * of a path that a composite index or an included path names outright.
-   */
+  /** Whether a path has a range index of its own. */
+  boolean indexes(Expr.Path path) {
+    boolean always = path.equals(Expr.Path.ID) || path.steps().equals(List.of("_ts"));
+    return !isOff() && (always || includes(path.steps()));
+  }
+
+  /** Whether an index answers for a path in a query that filters on or orders by {@code used}. */
+  boolean indexes(Expr.Path path, Set<Expr.Path> used) {
+    return indexes(path)
+        || composites.stream()
+            .map(columns -> columns.stream().map(SortColumn::path).toList())
+            .anyMatch(paths -> paths.contains(path) && used.containsAll(paths));
+  }
+
+  /** How many indexed scalars a body has, and composite indexes of which it has a path. */
   int entries(JsonNode body) {
-    int count = scalars(body, new ArrayList<>()) + composites.size();
-    for (Rule rule : rules) {
-      boolean outright = rule.included && !rule.subtree && !rule.steps.contains(ELEMENT);
-      if (outright && new Expr.Path(rule.steps).eval(body).isMissingNode()) {
+    return changes(Json.UNDEFINED, body);
+  }
+
+  /** How many such entries are added, removed or given another value. */
+  int changes(JsonNode before, JsonNode after) {
+    int count = changedScalars(before, after, new ArrayList<>());
+    for (List<SortColumn> columns : composites) {
+      if (columns.stream().anyMatch(c -> differ(c.path().eval(before), c.path().eval(after)))) {
         count++;
       }
     }
     return count;
   }
 
-  private int scalars(JsonNode value, List<Object> path) {
-    if (value.isValueNode()) {
-      return includes(path) ? 1 : 0;
+  private int changedScalars(JsonNode before, JsonNode after, List<Object> path) {
+    boolean scalar = before.isValueNode() || after.isValueNode();
+    int count = scalar && includes(path) && differ(before, after) ? 1 : 0;
+    if (!before.isContainerNode() && !after.isContainerNode()) {
+      return count;
     }
-    int count = 0;
-    Iterator<String> names = value.fieldNames();
-    for (JsonNode child : value) {
-      path.add(value.isArray() ? ELEMENT : names.next());
-      count += scalars(child, path);
+    Set<Object> steps = new HashSet<>();
+    for (JsonNode side : List.of(before, after)) {
+      side.fieldNames().forEachRemaining(steps::add);
+      for (int i = 0; side.isArray() && i < side.size(); i++) {
+        steps.add(i);
+      }
+    }
+    for (Object step : steps) {
+      Expr.Path child = new Expr.Path(List.of(step));
+      path.add(step);
+      count += changedScalars(child.eval(before), child.eval(after), path);
       path.remove(path.size() - 1);
     }
     return count;
+  }
+
+  private static boolean differ(JsonNode a, JsonNode b) {
+    return Json.compare(a, b) != 0;
   }
 
   private boolean includes(List<Object> path) {

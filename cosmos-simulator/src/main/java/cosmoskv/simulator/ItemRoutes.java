@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import cosmoskv.simulator.Transaction.Result;
+import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,13 +20,13 @@ final class ItemRoutes {
   private final Request request;
   private final Container container;
   private final Settings settings;
-  private final boolean strong;
+  private final ReadMode mode;
 
   ItemRoutes(Request request, Container container, Settings settings) {
     this.request = request;
     this.container = container;
     this.settings = settings;
-    this.strong = readsQuorum();
+    this.mode = ReadMode.of(request, settings);
   }
 
   Response answer() {
@@ -38,13 +39,19 @@ final class ItemRoutes {
         || request.header("x-ms-indexing-directive") != null) {
       throw ServiceException.notImplemented("triggers and indexing directives");
     }
+    if (request.kind.writesItems()
+        && !request.inFirstRegion
+        && !settings.multipleWriteRegions()
+        && !settings.perPartitionFailover()) {
+      throw new ServiceException(403, 3, "This region takes no writes");
+    }
     return switch (request.kind) {
       case QUERY_PLAN ->
           Response.of(
               200, QueryPlans.plan(QueryParser.query(request.body()), settings.emptyQueryPlans()));
       case QUERY -> query();
       case BATCH -> batch();
-      case READ -> single("Read");
+      case READ -> read();
       case CREATE -> single("Create");
       case UPSERT -> single("Upsert");
       case REPLACE -> single("Replace");
@@ -54,18 +61,16 @@ final class ItemRoutes {
     };
   }
 
-  private boolean readsQuorum() {
-    String asked = request.header("x-ms-consistency-level");
-    Consistency level = asked == null ? settings.consistency() : Consistency.ofWireName(asked);
-    if (level.compareTo(settings.consistency()) < 0) {
-      throw ServiceException.badRequest(
-          "A request cannot ask for more than the account's consistency");
-    }
-    String strategy = request.header("x-ms-cosmos-read-consistency-strategy");
-    if (strategy != null && !strategy.equals("Default")) {
-      return strategy.equals("LatestCommitted") || strategy.equals("GlobalStrong");
-    }
-    return level == Consistency.STRONG || level == Consistency.BOUNDED_STALENESS;
+  /** The SDK files a session token under the container that the other two headers name. */
+  private Response withSession(Response response, long position) {
+    List<String> names =
+        container.names().stream()
+            .map(name -> URLEncoder.encode(name, UTF_8).replace("+", "%20"))
+            .toList();
+    return response
+        .header(ReadMode.SESSION_TOKEN, ReadMode.token(position))
+        .header("x-ms-content-path", container.rid().text())
+        .header("x-ms-alt-content-path", "dbs/" + names.get(0) + "/colls/" + names.get(1));
   }
 
   private String partition(@Nullable String header) {
@@ -79,6 +84,28 @@ final class ItemRoutes {
     return operation.isRead() || !"return=minimal".equals(request.header("prefer"));
   }
 
+  private Response read() {
+    String partition = partition(request.header(PARTITION_KEY));
+    long position;
+    Item item;
+    synchronized (container) {
+      position = container.positionFor(mode);
+      item = container.find(partition, request.segments.get(5), position);
+    }
+    Response response;
+    if (item == null) {
+      response = Response.of(new ServiceException(404, 0, "No item has this id"));
+    } else if (item.etag().equals(request.header("if-none-match"))) {
+      response = new Response(304).header("etag", item.etag());
+    } else {
+      response = new Response(200).header("etag", item.etag());
+      response.body = item.json();
+      response.itemsRead = 1;
+    }
+    response.charge = CostModel.read(item == null ? 0 : item.size(), mode.quorum());
+    return withSession(response, position);
+  }
+
   private Response single(String type) {
     String id = request.segments.size() > 5 ? request.segments.get(5) : "";
     Operation operation =
@@ -88,37 +115,37 @@ final class ItemRoutes {
             id,
             request.body(),
             request.header("if-match"));
-    Transaction transaction = new Transaction(container, strong);
+    Transaction transaction = new Transaction(container, mode.quorum());
     Result result;
+    long position;
     synchronized (container) {
       result = transaction.run(operation);
+      transaction.commit();
+      position = container.head();
     }
     Item item = result.item();
     Response response =
         result.failure() == null ? new Response(result.status()) : Response.of(result.failure());
     if (item != null) {
-      if (operation.isRead() && item.etag().equals(request.header("if-none-match"))) {
-        response = new Response(304);
-      } else if (returnsBody(operation)) {
+      if (returnsBody(operation)) {
         response.body = item.json();
-        response.itemsRead = operation.isRead() ? 1 : 0;
       }
       response.header("etag", item.etag());
     }
-    response.charge =
-        operation.isRead() && item == null ? CostModel.read(0, strong) : result.charge();
+    response.charge = result.charge();
     response.itemsWritten = transaction.writes();
-    return response;
+    return withSession(response, position);
   }
 
   /** A transactional batch or, where the request is not atomic, the SDK's bulk form. */
   private Response batch() {
     boolean atomic = request.flag("x-ms-cosmos-batch-atomic");
     List<Operation> operations = operations(atomic);
-    Transaction transaction = new Transaction(container, strong);
+    Transaction transaction = new Transaction(container, mode.quorum());
     List<Result> results = new ArrayList<>();
     boolean failed = false;
     long replyBytes = 0;
+    long position;
     synchronized (container) {
       for (Operation operation : operations) {
         Result result = transaction.run(operation);
@@ -137,6 +164,8 @@ final class ItemRoutes {
           break;
         }
       }
+      transaction.commit();
+      position = container.head();
     }
     Response response = new Response(failed ? 207 : 200);
     ArrayNode entries = Json.array();
@@ -153,7 +182,7 @@ final class ItemRoutes {
     response.body = Json.bytes(entries);
     response.charge = CostModel.round(results.stream().mapToDouble(Result::charge).sum());
     response.itemsWritten = transaction.writes();
-    return response;
+    return withSession(response, position);
   }
 
   private List<Operation> operations(boolean atomic) {
@@ -202,19 +231,22 @@ final class ItemRoutes {
       throw ServiceException.notImplemented("queries over part of a feed range");
     }
     String token = request.header("x-ms-continuation");
-    QueryPage page =
-        container.query(
-            QueryParser.query(request.body()),
-            key == null ? null : partition(key),
-            token == null ? Continuation.START : Continuation.decode(token),
-            maxItems());
+    Query query = QueryParser.query(request.body());
+    Continuation start = token == null ? Continuation.START : Continuation.decode(token);
+    long position;
+    QueryPage page;
+    synchronized (container) {
+      position = container.positionFor(mode);
+      page =
+          container.query(query, key == null ? null : partition(key), start, maxItems(), position);
+    }
     Response response = Response.feed(container.rid().text(), "Documents", page.documents());
     if (page.next() != null) {
       response.header("x-ms-continuation", page.next().encode());
     }
     response.itemsRead = page.documents().size();
-    response.charge = CostModel.queryPage(page.documents().size(), page.bytes(), strong);
-    return response;
+    response.charge = CostModel.queryPage(page.loads(), mode.quorum());
+    return withSession(response, position);
   }
 
   private int maxItems() {

@@ -18,11 +18,13 @@ final class Request {
   final List<String> segments;
   final long size;
   final RequestKind kind;
+  final boolean inFirstRegion;
   private final Headers headers;
   private final byte[] bytes;
   private @Nullable JsonNode body;
 
-  Request(HttpExchange exchange) throws IOException {
+  Request(HttpExchange exchange, boolean inFirstRegion) throws IOException {
+    this.inFirstRegion = inFirstRegion;
     method = exchange.getRequestMethod();
     path = exchange.getRequestURI().getPath();
     segments = Arrays.stream(path.split("/")).filter(segment -> !segment.isEmpty()).toList();

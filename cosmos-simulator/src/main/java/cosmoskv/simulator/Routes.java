@@ -13,12 +13,12 @@ final class Routes {
 
   private final Catalog catalog;
   private final Settings settings;
-  private final String endpoint;
+  private final Regions regions;
 
-  Routes(Catalog catalog, Settings settings, String endpoint) {
+  Routes(Catalog catalog, Settings settings, Regions regions) {
     this.catalog = catalog;
     this.settings = settings;
-    this.endpoint = endpoint;
+    this.regions = regions;
   }
 
   Response answer(Request request) {
@@ -74,13 +74,20 @@ final class Routes {
   private ObjectNode account() {
     ObjectNode account =
         Json.object().put("id", "simulator").put("_rid", "simulator").put("_self", "");
-    for (String locations : List.of("writableLocations", "readableLocations")) {
-      account
-          .putArray(locations)
-          .addObject()
-          .put("name", "Loopback")
-          .put("databaseAccountEndpoint", endpoint);
+    ArrayNode writable = account.putArray("writableLocations");
+    ArrayNode readable = account.putArray("readableLocations");
+    int count = settings.regions();
+    for (int region = 0; region < count; region++) {
+      ObjectNode location =
+          readable
+              .addObject()
+              .put("name", Regions.name(region))
+              .put("databaseAccountEndpoint", regions.endpoint(region, count));
+      if (region == 0 || settings.multipleWriteRegions()) {
+        writable.add(location);
+      }
     }
+    account.put("enablePerPartitionFailoverBehavior", settings.perPartitionFailover());
     account.put("enableMultipleWriteLocations", settings.multipleWriteRegions());
     account
         .putObject("userConsistencyPolicy")

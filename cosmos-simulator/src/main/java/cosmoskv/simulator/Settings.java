@@ -2,7 +2,14 @@ package cosmoskv.simulator;
 
 /** How the simulated account behaves. Thread-safe; a change holds from the next request on. */
 public final class Settings {
+  private static final int REPLICA_LAG = 10;
+  private static final int MAX_REGIONS = 8;
+
   private volatile Consistency consistency = Consistency.STRONG;
+  private volatile int replicaLag = REPLICA_LAG;
+  private volatile boolean ignoreReadStrategy;
+  private volatile int regions = 1;
+  private volatile boolean perPartitionFailover;
   private volatile boolean multipleWriteRegions;
   private volatile boolean emptyQueryPlans;
   private volatile int maxPageItems = Integer.MAX_VALUE;
@@ -22,6 +29,64 @@ public final class Settings {
 
   Consistency consistency() {
     return consistency;
+  }
+
+  /**
+   * How many of a container's latest commits a read misses, unless it is a quorum read or its
+   * session token names them; 10 at first, and with 0 no read is stale. A batch is one commit. Time
+   * does not close the gap; {@link CosmosSimulator#catchUpReplicas} does.
+   */
+  public Settings replicaLag(int commits) {
+    requireAtLeast(0, commits, "replicaLag");
+    replicaLag = commits;
+    return this;
+  }
+
+  int replicaLag() {
+    return replicaLag;
+  }
+
+  /**
+   * Whether the gateway ignores a request's {@code ReadConsistencyStrategy}, and so serves and
+   * charges it by the account's consistency.
+   */
+  public Settings ignoreReadStrategy(boolean enabled) {
+    ignoreReadStrategy = enabled;
+    return this;
+  }
+
+  boolean ignoreReadStrategy() {
+    return ignoreReadStrategy;
+  }
+
+  /**
+   * How many regions the account has, from 1 to 8, each on a loopback port of its own. They are
+   * named {@code Loopback}, {@code Loopback 2} and so on, and the first takes the writes.
+   */
+  public Settings regions(int count) {
+    if (count < 1 || count > MAX_REGIONS) {
+      throw new IllegalArgumentException(
+          "regions must be from 1 to " + MAX_REGIONS + ", not " + count);
+    }
+    regions = count;
+    return this;
+  }
+
+  int regions() {
+    return regions;
+  }
+
+  /**
+   * Whether the account has per-partition automatic failover, under which the SDK sends a write
+   * that failed to another region, and that region takes it.
+   */
+  public Settings perPartitionFailover(boolean enabled) {
+    perPartitionFailover = enabled;
+    return this;
+  }
+
+  boolean perPartitionFailover() {
+    return perPartitionFailover;
   }
 
   /** Whether the account says that it takes writes in several regions. */
@@ -89,7 +154,10 @@ public final class Settings {
     return lingeringExpiry;
   }
 
-  /** The size past which a logical partition refuses to grow, with 403/1014; 20 GB at first. */
+  /**
+   * The size past which a logical partition refuses to grow, with 403/1014; 20 GB at first. Each
+   * operation of a batch is judged alone, so with 0 those fail that create or enlarge an item.
+   */
   public Settings partitionBytes(long bytes) {
     requireAtLeast(0, bytes, "partitionBytes");
     partitionBytes = bytes;
@@ -113,6 +181,10 @@ public final class Settings {
   /** Puts every setting back to its first value. */
   public Settings reset() {
     return consistency(Consistency.STRONG)
+        .replicaLag(REPLICA_LAG)
+        .ignoreReadStrategy(false)
+        .regions(1)
+        .perPartitionFailover(false)
         .multipleWriteRegions(false)
         .emptyQueryPlans(false)
         .maxPageItems(Integer.MAX_VALUE)

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Runs operations on a container and can take them back. The caller holds its monitor. */
@@ -16,7 +16,7 @@ final class Transaction {
 
   private final Container container;
   private final boolean strongReads;
-  private final Deque<Runnable> undo = new ArrayDeque<>();
+  private final List<History.Change> changes = new ArrayList<>();
 
   Transaction(Container container, boolean strongReads) {
     this.container = container;
@@ -47,12 +47,19 @@ final class Transaction {
 
   /** The number of writes that stand. */
   int writes() {
-    return undo.size();
+    return changes.size();
   }
 
   void rollBack() {
-    while (!undo.isEmpty()) {
-      undo.pop().run();
+    while (!changes.isEmpty()) {
+      container.revert(changes.remove(changes.size() - 1));
+    }
+  }
+
+  /** Makes one commit of the writes that stand, if any do. */
+  void commit() {
+    if (!changes.isEmpty()) {
+      container.commit(List.copyOf(changes));
     }
   }
 
@@ -84,22 +91,23 @@ final class Transaction {
   private Result store(Operation operation, ObjectNode body, @Nullable Item previous) {
     Item item = container.prepare(operation.partition(), body, previous);
     put(item, item);
-    return new Result(
-        previous == null ? 201 : 200, item, charge(item, body, previous != null), null);
+    IndexPolicy indexing = container.spec().indexing();
+    if (previous == null) {
+      return new Result(201, item, CostModel.write(item.size(), indexing.entries(body)), null);
+    }
+    int changed = indexing.changes(previous.body(), body);
+    return new Result(200, item, CostModel.rewrite(item.size(), changed), null);
   }
 
   private Result delete(Item item) {
     put(item, null);
-    return new Result(204, null, charge(item, item.body(), false), null);
-  }
-
-  private double charge(Item item, JsonNode body, boolean replaces) {
-    return CostModel.write(item.size(), container.spec().indexing().entries(body), replaces);
+    int entries = container.spec().indexing().entries(item.body());
+    return new Result(204, null, CostModel.write(item.size(), entries), null);
   }
 
   private void put(Item place, @Nullable Item item) {
     Item old = container.put(place.partition(), place.id(), item);
-    undo.push(() -> container.put(place.partition(), place.id(), old));
+    changes.add(new History.Change(new History.Key(place.partition(), place.id()), old));
   }
 
   private Item existing(Operation operation) {

@@ -31,17 +31,11 @@ class CostTest extends SdkFixture {
   })
   void readsAndWritesInterpolateThePublishedTable(int bytes, double read, double write) {
     assertThat(CostModel.read(bytes, false)).isCloseTo(read, within(0.011));
-    assertThat(CostModel.write(bytes, 0, false)).isCloseTo(write, within(0.011));
+    assertThat(CostModel.write(bytes, 0)).isCloseTo(write, within(0.011));
   }
 
   @Test
-  void aQueryPagePaysForItemsOrKilobytesWhicheverIsMore() {
-    assertThat(CostModel.queryPage(100, 50 * 1024, false)).isEqualTo(16.82);
-    assertThat(CostModel.queryPage(1, 100 * 1024, true)).isEqualTo(33.64);
-  }
-
-  @Test
-  void aWritePaysForItsIndexedValuesAndCompositesAndForNamedPathsThatItLacks() {
+  void aWritePaysForTheIndexEntriesThatItAddsRemovesOrChanges() {
     container =
         create(
             properties ->
@@ -59,19 +53,22 @@ class CostTest extends SdkFixture {
                                     new CompositePath().setPath("/sk"))))));
     ObjectNode indexed = item("b").put("pk", "t").put("sk", "1");
 
-    assertThat(container.createItem(item("a").put("other", 1)).getRequestCharge()).isEqualTo(6.15);
+    assertThat(container.createItem(item("a").put("other", 1)).getRequestCharge()).isEqualTo(4.95);
     assertThat(
             container
                 .createItem(item("c").put("pk", "t").set("tags", Json.parse("[1, 2]")))
                 .getRequestCharge())
-        .isEqualTo(6.95);
+        .isEqualTo(6.55);
     assertThat(container.upsertItem(indexed).getRequestCharge()).isEqualTo(6.15);
-    assertThat(container.upsertItem(indexed).getRequestCharge()).isEqualTo(12.3);
+    assertThat(container.upsertItem(indexed).getRequestCharge()).isEqualTo(9.9);
+    // The value, and the composite entry that holds it.
+    assertThat(container.upsertItem(indexed.put("sk", "2")).getRequestCharge()).isEqualTo(11.5);
+    assertThat(container.upsertItem(item("c").put("pk", "t")).getRequestCharge()).isEqualTo(11.5);
     assertThat(
             container
                 .patchItem("b", P, CosmosPatchOperations.create().set("/n", 1), JsonNode.class)
                 .getRequestCharge())
-        .isEqualTo(12.3);
+        .isEqualTo(9.9);
     assertThat(container.deleteItem("b", P, null).getRequestCharge()).isEqualTo(6.15);
   }
 
@@ -96,6 +93,7 @@ class CostTest extends SdkFixture {
     container.createItem(item("a"));
     CosmosItemRequestOptions eventual =
         new CosmosItemRequestOptions().setConsistencyLevel(ConsistencyLevel.EVENTUAL);
+    SIMULATOR.catchUpReplicas();
     SIMULATOR.clearRequests();
 
     read("a");

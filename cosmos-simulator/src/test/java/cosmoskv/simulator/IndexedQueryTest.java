@@ -6,8 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
@@ -75,12 +77,19 @@ class IndexedQueryTest {
     return QueryParser.query(Json.object().put("query", sql));
   }
 
-  private static List<String> paged(Query query, ItemSet items, int pageSize) {
+  private static List<String> paged(
+      Query query, ItemSet items, Set<Expr.Path> indexed, int pageSize) {
     List<String> results = new ArrayList<>();
     Continuation next = Continuation.START;
     while (next != null) {
       QueryPage page =
-          QueryPage.read(query, items, item -> true, Continuation.decode(next.encode()), pageSize);
+          QueryPage.read(
+              query,
+              items,
+              indexed::contains,
+              item -> true,
+              Continuation.decode(next.encode()),
+              pageSize);
       results.addAll(page.documents());
       next = page.next();
     }
@@ -99,14 +108,20 @@ class IndexedQueryTest {
             + filter(random, 2)
             + (order.isEmpty() ? "" : " ORDER BY " + order);
     Query query = parse(sql);
+    Set<Expr.Path> indexed = new HashSet<>();
+    for (String name : List.of("x", "y")) {
+      if (random.nextInt(4) > 0) {
+        indexed.add(new Expr.Path(List.of(name)));
+      }
+    }
     ItemSet items = new ItemSet();
     IntStream.range(0, 40).forEach(i -> change(items, random));
     // Builds the index, so that the later changes must keep it up.
-    paged(query, items, 100);
+    paged(query, items, indexed, 100);
     IntStream.range(0, 20).forEach(i -> change(items, random));
     items.put(random.nextInt(60), null);
 
-    List<String> results = paged(query, items, 1 + random.nextInt(4));
+    List<String> results = paged(query, items, indexed, 1 + random.nextInt(4));
 
     List<String> scanned =
         items.all().stream()
@@ -165,7 +180,12 @@ class IndexedQueryTest {
 
     QueryPage page =
         QueryPage.read(
-            parse(sql), items, item -> looked.incrementAndGet() > 0, Continuation.START, 10);
+            parse(sql),
+            items,
+            path -> true,
+            item -> looked.incrementAndGet() > 0,
+            Continuation.START,
+            10);
 
     assertThat(page.documents()).isNotEmpty();
     assertThat(looked.get()).isLessThanOrEqualTo(page.documents().size() + 2);

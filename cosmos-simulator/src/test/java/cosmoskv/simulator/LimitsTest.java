@@ -198,4 +198,24 @@ class LimitsTest extends SdkFixture {
     assertThat(statuses).containsExactlyInAnyOrder(404, 204);
     assertThat(storedIds()).isEmpty();
   }
+
+  @Test
+  void aFullPartitionRefusesABatchInWhichAnyOperationGrowsAnItem() {
+    container.createItem(item("a").put("n", 9));
+    container.createItem(item("b"));
+    SIMULATOR.settings().partitionBytes(0);
+    CosmosBatch growing = CosmosBatch.createCosmosBatch(P);
+    growing.deleteItemOperation("b");
+    growing.patchItemOperation("a", CosmosPatchOperations.create().set("/n", 10));
+    growing.deleteItemOperation("a");
+    CosmosBatch level = CosmosBatch.createCosmosBatch(P);
+    level.patchItemOperation("a", CosmosPatchOperations.create().set("/n", 8));
+    level.deleteItemOperation("a");
+
+    assertThat(container.executeCosmosBatch(growing).getResults())
+        .extracting(result -> result.getStatusCode() + "/" + result.getSubStatusCode())
+        .containsExactly("424/0", "403/1014", "424/0");
+    assertThat(container.executeCosmosBatch(level).isSuccessStatusCode()).isTrue();
+    assertThat(storedIds()).containsExactly("b");
+  }
 }
