@@ -25,7 +25,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
-import java.util.EnumSet;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -57,7 +57,7 @@ final class Account implements AutoCloseable {
                   "seed",
                   1,
                   "on",
-                  EnumSet.complementOf(EnumSet.of(RequestKind.METADATA))))
+                  Arrays.stream(RequestKind.values()).filter(kind -> !kind.isMetadata()).toList()))
           .toString();
 
   /** What has been sent, metadata aside. */
@@ -87,7 +87,7 @@ final class Account implements AutoCloseable {
     endpoint = requireNonNull(parts.get("AccountEndpoint"));
     key = requireNonNull(parts.get("AccountKey"));
     this.simulator = simulator;
-    var builder = new CosmosClientBuilder().endpoint(endpoint).key(key).gatewayMode();
+    var builder = new CosmosClientBuilder().endpoint(endpoint).key(key).gatewayMode().sessionCapturingOverrideEnabled(true);
     meter(builder);
     client =
         builder

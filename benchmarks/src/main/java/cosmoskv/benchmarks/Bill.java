@@ -2,8 +2,8 @@ package cosmoskv.benchmarks;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import cosmoskv.Batching;
 import cosmoskv.Database;
+import cosmoskv.DatabaseOptions;
 import cosmoskv.benchmarks.Account.Usage;
 import cosmoskv.benchmarks.FullShop.Manual;
 import cosmoskv.benchmarks.FullShop.Member;
@@ -89,12 +89,12 @@ final class Bill {
       load(new RowShop(system, view.apply(db)));
     }
     for (int window : WINDOWS) {
-      // The workload ends each window itself.
+      var time = new SteppedTime();
       var config =
-          account.config("event-" + window).withBatching(Batching.log().every(Duration.ofDays(1)));
+          account.config("event-" + window).withOptions(DatabaseOptions.defaults().withEnvironment(time));
       try (Database db = account.open(config, Insights.tables(), Insights.totals())) {
         new RowShop(system, db).load(installs());
-        events(new Insights.Library(view.apply(db)), window);
+        events(new Insights.Library(view.apply(db), time), window);
       }
     }
     try (Database db = account.open(account.config("full"), Schemas.full())) {
@@ -155,11 +155,11 @@ final class Bill {
     return Data.rows(Insights.INSTALLS, n -> Insights.Install.of(data, n));
   }
 
-  /** Ten events come first, so that the totals exist. */
+  /** Ten events come first, so that the totals exist. The bill ends with nothing left in the log. */
   private void events(Insights insights, int window) {
     Data data = run.data();
     int first = 10;
-    IntStream.range(0, first).forEach(n -> insights.record(Insights.Event.of(data, n)));
+    IntStream.range(0, first).forEach(n -> insights.record(Duration.ZERO, Insights.Event.of(data, n)));
     insights.compact();
     int events = Math.max(window, 200);
     whole(
@@ -167,11 +167,9 @@ final class Bill {
         events,
         () -> {
           for (int n = 1; n <= events; n++) {
-            insights.record(Insights.Event.of(data, first + n));
-            if (n % window == 0) {
-              insights.compact();
-            }
+            insights.record(Insights.WINDOW.dividedBy(window), Insights.Event.of(data, first + n));
           }
+          insights.compact();
         });
     checkState(insights.events() == first + events, "%s miscounted", system);
   }

@@ -3,6 +3,7 @@ package cosmoskv.benchmarks;
 import static cosmoskv.schema.Column.integer;
 import static cosmoskv.schema.Column.string;
 
+import cosmoskv.Batching;
 import cosmoskv.Database;
 import cosmoskv.Key;
 import cosmoskv.Row;
@@ -14,6 +15,7 @@ import cosmoskv.insights.Totals;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
@@ -22,9 +24,16 @@ import java.util.function.Function;
 interface Insights {
   int INSTALLS = 1000;
 
-  /** Reads the install, inserts the event, updates the install and adds to the totals, at once. */
-  void record(Event event);
+  /** The time between compactions that both systems are set to. */
+  Duration WINDOW = Batching.log().window();
 
+  /**
+   * Lets time pass. Then reads the install, inserts the event, updates the install and adds to the
+   * totals, at once. Then compacts, if the system holds that to be due.
+   */
+  void record(Duration after, Event event);
+
+  /** Folds in whatever is still logged. */
   void compact();
 
   /** The stored count of all events. */
@@ -166,10 +175,11 @@ interface Insights {
     return Totals.schema(1, Metric.ALL.stream().map(Metric::total).toArray(Total[]::new));
   }
 
-  /** On Cosmos KV. */
-  record Library(Database db) implements Insights {
+  /** On Cosmos KV, whose own upkeep follows {@code time}. */
+  record Library(Database db, SteppedTime time) implements Insights {
     @Override
-    public void record(Event event) {
+    public void record(Duration after, Event event) {
+      time.advance(after);
       db.useTransaction(
           tx -> {
             StoredRow install = tx.require(Install.TABLE, Key.of(event.install()));

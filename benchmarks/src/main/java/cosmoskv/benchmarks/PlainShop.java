@@ -5,6 +5,7 @@ import com.azure.cosmos.CosmosContainer;
 import com.azure.cosmos.models.CosmosBatch;
 import com.azure.cosmos.models.CosmosBatchItemRequestOptions;
 import com.azure.cosmos.models.CosmosItemRequestOptions;
+import com.azure.cosmos.models.CosmosPatchItemRequestOptions;
 import com.azure.cosmos.models.CosmosPatchOperations;
 import com.azure.cosmos.models.CosmosQueryRequestOptions;
 import com.azure.cosmos.models.SqlParameter;
@@ -121,8 +122,10 @@ final class PlainShop implements FullShop {
   @Override
   public long increment(String id) {
     var step = CosmosPatchOperations.create().increment("/visits", 1);
+    var options = new CosmosPatchItemRequestOptions();
+    options.setContentResponseOnWriteEnabled(true);
     return container
-        .patchItem(id, Items.PARTITION, step, ObjectNode.class)
+        .patchItem(id, Items.PARTITION, step, options, ObjectNode.class)
         .getItem()
         .get("visits")
         .longValue();

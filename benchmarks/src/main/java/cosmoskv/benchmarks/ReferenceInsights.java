@@ -24,7 +24,7 @@ import java.util.Set;
 import java.util.zip.DeflaterInputStream;
 import java.util.zip.InflaterInputStream;
 
-/** The event workload on the reference protocol. */
+/** The event workload on the reference protocol, which compacts once a window. */
 final class ReferenceInsights implements Insights {
   private static final int LOG_PAGE = 200;
   private static final Place LOCK = Place.ofRow("lock", "lock");
@@ -39,6 +39,9 @@ final class ReferenceInsights implements Insights {
   /** The members of each distinct count, from which its stored sketch is made. */
   private final Map<Place, Set<Long>> members = new HashMap<>();
 
+  private boolean logged;
+  private Duration sinceCompaction = Duration.ZERO;
+
   ReferenceInsights(Reference reference) {
     this.reference = reference;
   }
@@ -49,7 +52,7 @@ final class ReferenceInsights implements Insights {
   }
 
   @Override
-  public void record(Event event) {
+  public void record(Duration after, Event event) {
     ObjectNode install = reference.require(Place.ofRow(Install.TABLE, event.install()));
     ArrayNode changes = Jsons.MAPPER.createArrayNode();
     for (Metric metric : Metric.ALL) {
@@ -70,10 +73,20 @@ final class ReferenceInsights implements Insights {
         Place.ofRow("log", Items.encode(event.at())),
         changes.objectNode().put("data", deflate(changes.toString())));
     write.send();
+    logged = true;
+    sinceCompaction = sinceCompaction.plus(after);
+    if (sinceCompaction.compareTo(WINDOW) >= 0) {
+      compact();
+    }
   }
 
   @Override
   public void compact() {
+    if (!logged) {
+      return;
+    }
+    logged = false;
+    sinceCompaction = Duration.ZERO;
     List<ObjectNode> log = reference.all("log#", "", LOG_PAGE);
 
     Map<Place, Long> sums = new LinkedHashMap<>(Map.of(LOCK, 1L));
