@@ -90,8 +90,12 @@ final class CosmosSizing implements Limits.Sizing {
 
   /** The UTF-8 bytes of a JSON string, escaped as the Cosmos DB SDK escapes a batch. */
   private static long text(String text) {
-    long bytes = 2L + Utf8.encodedLength(text);
-    for (int i = 0; i < text.length(); i++) {
+    int plain = 0;
+    while (plain < text.length() && isPlain(text.charAt(plain))) {
+      plain++;
+    }
+    long bytes = 2L + (plain == text.length() ? plain : Utf8.encodedLength(text));
+    for (int i = plain; i < text.length(); i++) {
       char c = text.charAt(i);
       if (c < ' ') {
         bytes += "\b\t\n\f\r".indexOf(c) < 0 ? 5 : 1;
@@ -100,5 +104,9 @@ final class CosmosSizing implements Limits.Sizing {
       }
     }
     return bytes;
+  }
+
+  private static boolean isPlain(char c) {
+    return c >= ' ' && c < 0x80 && c != '"' && c != '\\';
   }
 }

@@ -15,11 +15,11 @@ import cosmoskv.spi.StoreResult;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,10 +38,9 @@ final class ItemTable {
   private static final String STATE =
       "version, stamp, revision, expires_at, slot0, slot1, slot2, slot3, data";
   private static final String NEW_STATE = "?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12";
-  private static final String AT_KEY = " WHERE part = ?1 AND pk = ?2 AND sk = ?3";
+  static final String AT_KEY = " WHERE part = ?1 AND pk = ?2 AND sk = ?3";
   private static final String GUARDED = AT_KEY + " AND version = ?4 AND stamp = ?5";
 
-  private static final String GET = ItemReader.select(ItemRange.BY_KEY) + " FROM items" + AT_KEY;
   private static final String EXISTS = "SELECT 1 FROM items" + AT_KEY;
   private static final String CHECK = "SELECT 1 FROM items" + GUARDED;
   private static final String DELETE = "DELETE FROM items" + AT_KEY;
@@ -51,18 +50,13 @@ final class ItemTable {
   private static final String SET = " SET (" + STATE + ") = (" + NEW_STATE + ")";
   private static final String CREATE = INSERT + "NOTHING";
   private static final String PUT = INSERT + "UPDATE" + SET;
-  private static final String UNCHANGED = AT_KEY + " AND version = ?13 AND stamp = ?14";
 
-  /**
-   * The replacements that set only some slots, by the bits of those slots. SQLite rewrites the
-   * index of each column that is set, changed or not, and each index is one more page to sync.
-   */
-  private static final List<String> REPLACE =
-      IntStream.range(0, 1 << Table.MAX_INLINE).mapToObj(ItemTable::replaceSql).toList();
+  /** The most keys that one statement reads. */
+  private static final int KEYS_AT_ONCE = 8;
 
-  private static final String CHANGED_SLOTS =
-      "SELECT (slot0 IS NOT ?4) + 2 * (slot1 IS NOT ?5) + 4 * (slot2 IS NOT ?6) + 8 * (slot3 IS NOT ?7) FROM items"
-          + AT_KEY;
+  /** The reads of one {@code sk}, of two, and so on. */
+  private static final List<String> GETS =
+      IntStream.rangeClosed(1, KEYS_AT_ONCE).mapToObj(ItemTable::getSql).toList();
 
   static final String EXPIRED =
       ItemReader.select(ItemRange.BY_KEY)
@@ -101,10 +95,8 @@ final class ItemTable {
   }
 
   static @Nullable Item get(Session session, String partition, ItemKey key) throws SQLException {
-    List<Item> found =
-        session.query(
-            GET, r -> ItemReader.read(key.pk(), r.getBytes(1)), partition, key.pk(), key.sk());
-    return found.isEmpty() ? null : found.get(0);
+    return session.first(
+        GETS.get(0), r -> ItemReader.read(key.pk(), r.getBytes(1)), partition, key.pk(), key.sk());
   }
 
   /** Reads the items at the first keys in one transaction, until they weigh {@code room}. */
@@ -112,6 +104,8 @@ final class ItemTable {
       Session session, String partition, List<ItemKey> keys, long room) throws SQLException {
     if (keys.size() == 1) {
       return List.of(Optional.ofNullable(get(session, partition, keys.get(0))));
+    } else if (room == Long.MAX_VALUE && fitOneStatement(keys)) {
+      return getAtOnce(session, partition, keys);
     }
     List<Optional<Item>> answers = new ArrayList<>();
     session.update("SAVEPOINT together");
@@ -122,6 +116,39 @@ final class ItemTable {
     }
     session.update("RELEASE together");
     return answers;
+  }
+
+  private static boolean fitOneStatement(List<ItemKey> keys) {
+    return !keys.isEmpty()
+        && keys.size() <= KEYS_AT_ONCE
+        && keys.stream().allMatch(key -> key.pk().equals(keys.get(0).pk()));
+  }
+
+  private static List<Optional<Item>> getAtOnce(
+      Session session, String partition, List<ItemKey> keys) throws SQLException {
+    String pk = keys.get(0).pk();
+    var arguments = new Object[2 + keys.size()];
+    arguments[0] = partition;
+    arguments[1] = pk;
+    for (int i = 0; i < keys.size(); i++) {
+      arguments[2 + i] = keys.get(i).sk();
+    }
+    List<Item> found =
+        session.query(
+            GETS.get(keys.size() - 1), r -> ItemReader.read(pk, r.getBytes(1)), arguments);
+    Map<String, Item> bySk = new HashMap<>();
+    found.forEach(item -> bySk.put(item.key().sk(), item));
+    List<Optional<Item>> answers = new ArrayList<>(keys.size());
+    keys.forEach(key -> answers.add(Optional.ofNullable(bySk.get(key.sk()))));
+    return answers;
+  }
+
+  /** A search for each key is faster than {@code IN}, for which SQLite builds a table. */
+  private static String getSql(int keys) {
+    String select = ItemReader.select(ItemRange.BY_KEY) + " FROM items WHERE part = ?1 AND pk = ?2";
+    return IntStream.range(0, keys)
+        .mapToObj(i -> select + " AND sk = ?" + (3 + i))
+        .collect(Collectors.joining(" UNION ALL "));
   }
 
   static ItemPage scan(Session session, String partition, ItemRange range) throws SQLException {
@@ -214,64 +241,29 @@ final class ItemTable {
     } else if (op instanceof ItemOp.Put put) {
       return session.update(PUT, columns(partition, put.item())) == 1;
     } else if (op instanceof ItemOp.Replace replace) {
-      return replace(session, partition, replace);
+      return session.replacements.apply(session, partition, replace);
     } else if (op instanceof ItemOp.Delete delete) {
       Version guard = delete.guard();
       return guard == null
           ? session.update(DELETE, partition, key.pk(), key.sk()) == 1
           : session.update(DELETE_GUARDED, guarded(partition, key, guard)) == 1;
     } else if (op instanceof ItemOp.Check check) {
-      return !session.query(CHECK, r -> true, guarded(partition, key, check.guard())).isEmpty();
+      return session.first(CHECK, r -> true, guarded(partition, key, check.guard())) != null;
     }
     return !exists(session, partition, key);
   }
 
-  private static boolean replace(Session session, String partition, ItemOp.Replace op)
-      throws SQLException {
-    int changed = REPLACE.size() - 1;
-    Map<Integer, String> slots = op.item().slots();
-    if (!slots.isEmpty()) {
-      List<Integer> found =
-          session.query(
-              CHANGED_SLOTS,
-              r -> r.getInt(1),
-              partition,
-              op.key().pk(),
-              op.key().sk(),
-              slots.get(0),
-              slots.get(1),
-              slots.get(2),
-              slots.get(3));
-      changed = found.isEmpty() ? changed : found.get(0);
-    }
-    @Nullable Object[] arguments = Arrays.copyOf(columns(partition, op.item()), 14);
-    arguments[12] = op.guard().number();
-    arguments[13] = op.guard().stamp();
-    return session.update(REPLACE.get(changed), arguments) == 1;
-  }
-
-  private static String replaceSql(int slots) {
-    var sql =
-        new StringBuilder(
-            "UPDATE items SET version = ?4, stamp = ?5, revision = ?6, expires_at = ?7, data = ?12");
-    for (int slot = 0; slot < Table.MAX_INLINE; slot++) {
-      if ((slots & (1 << slot)) != 0) {
-        sql.append(", slot").append(slot).append(" = ?").append(8 + slot);
-      }
-    }
-    return sql + UNCHANGED;
-  }
-
   private static boolean exists(Session session, String partition, ItemKey key)
       throws SQLException {
-    return !session.query(EXISTS, r -> true, partition, key.pk(), key.sk()).isEmpty();
+    return session.first(EXISTS, r -> true, partition, key.pk(), key.sk()) != null;
   }
 
   private static Object[] guarded(String partition, ItemKey key, Version guard) {
     return new Object[] {partition, key.pk(), key.sk(), guard.number(), guard.stamp()};
   }
 
-  private static @Nullable Object[] columns(String partition, Item item) {
+  /** The values of an item, in the order of the table's columns. */
+  static @Nullable Object[] columns(String partition, Item item) {
     return new @Nullable Object[] {
       partition,
       item.key().pk(),

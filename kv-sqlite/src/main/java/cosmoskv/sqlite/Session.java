@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -19,6 +20,8 @@ final class Session implements AutoCloseable {
   interface Step<I, O> {
     O apply(I input) throws SQLException;
   }
+
+  final Replacements replacements = new Replacements();
 
   private final Connection connection;
   private final Map<String, PreparedStatement> statements = new HashMap<>();
@@ -54,6 +57,20 @@ final class Session implements AutoCloseable {
           }
           return values;
         });
+  }
+
+  /** The first row of a query, or null if it has none. */
+  <T> @Nullable T first(String sql, Step<ResultSet, T> reader, @Nullable Object... arguments)
+      throws SQLException {
+    return execute(
+            sql,
+            arguments,
+            statement -> {
+              try (ResultSet results = statement.executeQuery()) {
+                return results.next() ? Optional.of(reader.apply(results)) : Optional.<T>empty();
+              }
+            })
+        .orElse(null);
   }
 
   <T> T execute(String sql, @Nullable Object[] arguments, Step<PreparedStatement, T> step)
