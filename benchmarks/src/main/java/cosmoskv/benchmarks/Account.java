@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.azure.cosmos.ConsistencyLevel;
 import com.azure.cosmos.CosmosClient;
 import com.azure.cosmos.CosmosClientBuilder;
 import com.azure.cosmos.CosmosContainer;
@@ -12,6 +13,7 @@ import com.azure.cosmos.models.CosmosClientTelemetryConfig;
 import com.azure.cosmos.models.CosmosContainerProperties;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
+import com.google.common.collect.Streams;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.Database;
@@ -26,6 +28,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -65,6 +68,11 @@ final class Account implements AutoCloseable {
     Usage minus(Usage earlier) {
       return new Usage(requests - earlier.requests, requestUnits - earlier.requestUnits);
     }
+
+    /** Whether the requests are as many, and their charges within a hundredth. */
+    boolean isLike(Usage other) {
+      return requests == other.requests && Math.abs(requestUnits / other.requestUnits - 1) < 0.01;
+    }
   }
 
   final String database = "cosmoskv-bench-" + UUID.randomUUID();
@@ -76,6 +84,7 @@ final class Account implements AutoCloseable {
   private final DoubleAdder charges = new DoubleAdder();
   private final HttpClient http = HttpClient.newHttpClient();
   private final CosmosClient client;
+  private @Nullable CosmosClient sessionClient;
 
   private Account(String connectionString, @Nullable Process simulator) {
     Map<String, String> parts =
@@ -87,15 +96,16 @@ final class Account implements AutoCloseable {
     endpoint = requireNonNull(parts.get("AccountEndpoint"));
     key = requireNonNull(parts.get("AccountKey"));
     this.simulator = simulator;
-    var builder = new CosmosClientBuilder().endpoint(endpoint).key(key).gatewayMode().sessionCapturingOverrideEnabled(true);
+    client = builder().buildClient();
+  }
+
+  private CosmosClientBuilder builder() {
+    var builder = new CosmosClientBuilder().endpoint(endpoint).key(key).gatewayMode();
     meter(builder);
-    client =
-        builder
-            .throttlingRetryOptions(
-                new ThrottlingRetryOptions()
-                    .setMaxRetryAttemptsOnThrottledRequests(1000)
-                    .setMaxRetryWaitTime(Duration.ofMinutes(2)))
-            .buildClient();
+    return builder.throttlingRetryOptions(
+        new ThrottlingRetryOptions()
+            .setMaxRetryAttemptsOnThrottledRequests(1000)
+            .setMaxRetryWaitTime(Duration.ofMinutes(2)));
   }
 
   static boolean isLive() {
@@ -140,15 +150,23 @@ final class Account implements AutoCloseable {
         properties(id).setIndexingPolicy(Items.policy()).setDefaultTimeToLiveInSeconds(-1));
   }
 
-  /** A new container with the service's default policy, which indexes everything. */
+  /**
+   * A new container with the service's default policy, which indexes everything, and read at
+   * Session consistency. That is set on the client, as the SDK does not send a query's own level.
+   */
   CosmosContainer plainContainer(String id) {
-    return create(properties(id));
+    create(properties(id));
+    if (sessionClient == null) {
+      sessionClient = builder().consistencyLevel(ConsistencyLevel.SESSION).buildClient();
+    }
+    return sessionClient.getDatabase(database).getContainer(id);
   }
 
   private static CosmosContainerProperties properties(String id) {
     return new CosmosContainerProperties(id, "/partition");
   }
 
+  @CanIgnoreReturnValue
   private CosmosContainer create(CosmosContainerProperties properties) {
     client.createDatabaseIfNotExists(database);
     client.getDatabase(database).createContainer(properties);
@@ -189,6 +207,16 @@ final class Account implements AutoCloseable {
     Usage before = usage();
     block.run();
     return usage().minus(before);
+  }
+
+  /** The ids of the items that a block reads by point reads on the simulator, as they arrive. */
+  List<String> pointReadsOf(Runnable block) {
+    control("DELETE", "requests", "");
+    block.run();
+    return Streams.stream(control("GET", "requests", ""))
+        .filter(request -> request.get("kind").textValue().equals(RequestKind.READ.name()))
+        .map(request -> request.get("path").textValue().replaceFirst(".*/", ""))
+        .toList();
   }
 
   /**
@@ -233,6 +261,9 @@ final class Account implements AutoCloseable {
   @Override
   public void close() {
     try (client) {
+      if (sessionClient != null) {
+        sessionClient.close();
+      }
       client.getDatabase(database).delete();
     } finally {
       if (simulator != null) {

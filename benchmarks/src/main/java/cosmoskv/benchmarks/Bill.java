@@ -91,7 +91,9 @@ final class Bill {
     for (int window : WINDOWS) {
       var time = new SteppedTime();
       var config =
-          account.config("event-" + window).withOptions(DatabaseOptions.defaults().withEnvironment(time));
+          account
+              .config("event-" + window)
+              .withOptions(DatabaseOptions.defaults().withEnvironment(time));
       try (Database db = account.open(config, Insights.tables(), Insights.totals())) {
         new RowShop(system, db).load(installs());
         events(new Insights.Library(view.apply(db), time), window);
@@ -155,11 +157,14 @@ final class Bill {
     return Data.rows(Insights.INSTALLS, n -> Insights.Install.of(data, n));
   }
 
-  /** Ten events come first, so that the totals exist. The bill ends with nothing left in the log. */
+  /**
+   * Ten events come first, so that the totals exist. The bill ends with nothing left in the log.
+   */
   private void events(Insights insights, int window) {
     Data data = run.data();
     int first = 10;
-    IntStream.range(0, first).forEach(n -> insights.record(Duration.ZERO, Insights.Event.of(data, n)));
+    IntStream.range(0, first)
+        .forEach(n -> insights.record(Duration.ZERO, Insights.Event.of(data, n)));
     insights.compact();
     int events = Math.max(window, 200);
     whole(

@@ -14,7 +14,6 @@ import com.azure.cosmos.models.ExcludedPath;
 import com.azure.cosmos.models.IncludedPath;
 import com.azure.cosmos.models.IndexingPolicy;
 import com.azure.cosmos.models.PartitionKey;
-import com.azure.cosmos.models.SqlParameter;
 import com.azure.cosmos.models.SqlQuerySpec;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -130,37 +129,19 @@ final class Items {
     return HexFormat.of().toHexDigits(number ^ Long.MIN_VALUE);
   }
 
-  /** The first items with this {@code pk} from {@code from} up to {@code to}, in one page. */
-  static List<ObjectNode> range(
-      CosmosContainer container, String pk, String from, String to, int limit, String select) {
-    String sql =
-        "SELECT TOP "
-            + limit
-            + " "
-            + select
-            + " FROM c WHERE c.pk = @pk AND c.sk >= @from AND c.sk < @to ORDER BY c.pk ASC, c.sk ASC";
-    var query =
-        new SqlQuerySpec(
-            sql,
-            new SqlParameter("@pk", pk),
-            new SqlParameter("@from", from),
-            new SqlParameter("@to", to));
-    return query(container, query, limit);
-  }
-
   static List<ObjectNode> query(CosmosContainer container, SqlQuerySpec query, int pageSize) {
-    return query(container, query, new CosmosQueryRequestOptions(), pageSize, ObjectNode.class);
+    return query(container, query, pageSize, ObjectNode.class);
   }
 
   static <T> List<T> query(
       CosmosContainer container,
       SqlQuerySpec query,
-      CosmosQueryRequestOptions options,
       int pageSize,
       Class<T> type) {
+    var options = new CosmosQueryRequestOptions().setPartitionKey(PARTITION).setQueryMetricsEnabled(false);
     List<T> found = new ArrayList<>();
     container
-        .queryItems(query, options.setPartitionKey(PARTITION).setQueryMetricsEnabled(false), type)
+        .queryItems(query, options, type)
         .iterableByPage(pageSize)
         .forEach(page -> found.addAll(page.getResults()));
     return found;

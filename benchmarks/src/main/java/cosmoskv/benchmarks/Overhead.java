@@ -21,18 +21,10 @@ final class Overhead {
 
   static void measure(Run run) throws IOException {
     try (Account account = Account.simulated(run);
-        var sdk = Driver.filling(new SdkShop(account.container("sdk")), run.data(), Driver.ORDERS);
+        var sdk = Driver.filling(new SdkShop(account), run.data(), Driver.ORDERS);
         var library = Driver.filling(account.shop(), run.data(), Driver.ORDERS)) {
       for (Workload workload : Workload.values()) {
-        Usage plain = account.usageOf(() -> sdk.repeat(workload, 4));
-        Usage ours = account.usageOf(() -> library.repeat(workload, 4));
-        checkState(
-            plain.requests() == ours.requests()
-                && Math.abs(plain.requestUnits() / ours.requestUnits() - 1) < 0.01,
-            "The plain SDK no longer sends what the library does for %s: %s, %s",
-            workload,
-            plain,
-            ours);
+        requireAlike(account, workload, sdk, library);
       }
       int warmUps = run.size(20, 6);
       var samples = new Samples();
@@ -47,6 +39,20 @@ final class Overhead {
       library.verify();
       samples.report();
     }
+  }
+
+  /** The charges tell the consistency of a read, and the trips whether reads go together. */
+  private static void requireAlike(Account account, Workload workload, Driver sdk, Driver library) {
+    Usage plain = account.usageOf(() -> sdk.repeat(workload, 4));
+    Usage ours = account.usageOf(() -> library.repeat(workload, 4));
+    checkState(
+        plain.isLike(ours)
+            && account.roundTripsOf(() -> sdk.repeat(workload, 1))
+                == account.roundTripsOf(() -> library.repeat(workload, 1)),
+        "The plain SDK no longer sends what the library does for %s: %s, %s",
+        workload,
+        plain,
+        ours);
   }
 
   private static void sample(Samples samples, Driver driver, Workload workload) {

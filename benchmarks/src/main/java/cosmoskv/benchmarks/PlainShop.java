@@ -1,13 +1,11 @@
 package cosmoskv.benchmarks;
 
-import com.azure.cosmos.ConsistencyLevel;
 import com.azure.cosmos.CosmosContainer;
 import com.azure.cosmos.models.CosmosBatch;
 import com.azure.cosmos.models.CosmosBatchItemRequestOptions;
 import com.azure.cosmos.models.CosmosItemRequestOptions;
 import com.azure.cosmos.models.CosmosPatchItemRequestOptions;
 import com.azure.cosmos.models.CosmosPatchOperations;
-import com.azure.cosmos.models.CosmosQueryRequestOptions;
 import com.azure.cosmos.models.SqlParameter;
 import com.azure.cosmos.models.SqlQuerySpec;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -43,13 +41,11 @@ final class PlainShop implements FullShop {
   }
 
   private ObjectNode read(String id) {
-    var options = new CosmosItemRequestOptions().setConsistencyLevel(ConsistencyLevel.SESSION);
-    return container.readItem(id, Items.PARTITION, options, ObjectNode.class).getItem();
+    return container.readItem(id, Items.PARTITION, ObjectNode.class).getItem();
   }
 
   private <T> List<T> query(Class<T> type, String sql, SqlParameter... parameters) {
-    var options = new CosmosQueryRequestOptions().setConsistencyLevel(ConsistencyLevel.SESSION);
-    return Items.query(container, new SqlQuerySpec(sql, parameters), options, PAGE, type);
+    return Items.query(container, new SqlQuerySpec(sql, parameters), PAGE, type);
   }
 
   private static CosmosItemRequestOptions unchanged(ObjectNode document) {

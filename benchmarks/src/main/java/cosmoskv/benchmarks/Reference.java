@@ -51,8 +51,20 @@ final class Reference {
     return get(List.of(place)).get(0);
   }
 
+  /** The first items with this {@code pk} from {@code from} up to {@code to}, in one page. */
   List<ObjectNode> range(String pk, String from, String to, int limit) {
-    return Items.range(container, pk, from, to, limit, "c.sk, c.row");
+    String sql =
+        "SELECT TOP "
+            + limit
+            + " c.sk, c.row FROM c WHERE c.pk = @pk AND c.sk >= @from AND c.sk < @to"
+            + " ORDER BY c.pk ASC, c.sk ASC";
+    var query =
+        new SqlQuerySpec(
+            sql,
+            new SqlParameter("@pk", pk),
+            new SqlParameter("@from", from),
+            new SqlParameter("@to", to));
+    return Items.query(container, query, limit);
   }
 
   /** Pages through the items whose {@code sk} has a prefix. */

@@ -35,9 +35,9 @@ final class Throughput {
             .map(shop -> Driver.filling(shop, run.data(), 5 * Driver.ORDERS))
             .toList();
     Duration turn = Duration.ofMillis(run.size(100, 70));
-    int warmUps = run.size(3, 2);
+    int warmUps = run.size(6, 2);
     var samples = new Samples();
-    for (int round = 0; round < warmUps + run.size(5, 3); round++) {
+    for (int round = 0; round < warmUps + run.size(7, 3); round++) {
       for (int threads : THREADS) {
         for (Workload workload : Workload.values()) {
           for (Driver driver : Samples.inTurn(drivers, round)) {
