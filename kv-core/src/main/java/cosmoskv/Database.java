@@ -64,6 +64,14 @@ public interface Database extends EntityDatabase, AutoCloseable {
   /** This database and partition with another time limit for each call. Closing it does nothing. */
   Database withTimeout(Duration timeout);
 
+  /**
+   * This database and partition with gets, lookups and queries at Session consistency, which on
+   * Cosmos DB cost half. They see what this process has written, and may miss what others have just
+   * written. Transactions and totals stay exact, and a stale row never passes as a guard. Other
+   * backends read as ever. Closing it does nothing.
+   */
+  Database withSessionReads();
+
   /** Tells the listener what each call in any partition cost, on the caller's thread. */
   @CanIgnoreReturnValue
   Subscription onOperation(Consumer<Operation> listener);

@@ -5,6 +5,7 @@ import cosmoskv.Key;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,9 @@ final class Arrears {
   private final ReentrantLock turn = new ReentrantLock();
   private int events;
 
+  /** The events since this process last saw to compaction. */
+  final AtomicInteger recent = new AtomicInteger();
+
   /** Counts a log item that has committed, and returns an old one that must go now, or null. */
   private synchronized @Nullable String count(String id) {
     events = (events + 1) % EVENTS_PER_MARK;
@@ -36,6 +40,7 @@ final class Arrears {
    * Counts a log item, and holds the caller up if too many wait, for as long as a call may take.
    */
   void logged(Database database, String id) {
+    recent.incrementAndGet();
     String overdue = count(id);
     if (overdue == null) {
       return;

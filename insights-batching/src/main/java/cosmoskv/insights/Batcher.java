@@ -4,6 +4,7 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.collect.Comparators;
+import com.google.common.math.LongMath;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import cosmoskv.Batching;
 import cosmoskv.Database;
@@ -38,6 +39,13 @@ final class Batcher implements LayerHost.Resident {
    */
   private static final Duration UPKEEP = Duration.ofSeconds(1);
 
+  /**
+   * A compaction rewrites each total that it touches, however few events it has, so after fewer
+   * than these it waits for more, up to {@link #MOST_WINDOWS}. Reads do not wait.
+   */
+  private static final int WORTH_COMPACTING = 100;
+
+  private static final int MOST_WINDOWS = 10;
   private static final int REMEMBERED_PARTITIONS = 10_000;
 
   private final Database root;
@@ -165,11 +173,23 @@ final class Batcher implements LayerHost.Resident {
 
   private boolean claimFlush() {
     long last = lastFlush.get();
-    return isWindowAgo(last) && lastFlush.compareAndSet(last, environment.nanos());
+    return isAgo(last, batching.window()) && lastFlush.compareAndSet(last, environment.nanos());
   }
 
-  private boolean isWindowAgo(long nanos) {
-    return Duration.ofNanos(environment.nanos() - nanos).compareTo(batching.window()) >= 0;
+  private boolean isAgo(long nanos, Duration time) {
+    return Duration.ofNanos(environment.nanos() - nanos).compareTo(time) >= 0;
+  }
+
+  /** How long a partition's log may now wait between compactions. */
+  private Duration interval(String partition) {
+    boolean few =
+        batching.mode() == Batching.Mode.LOG
+            && arrears.getUnchecked(partition).recent.get() < WORTH_COMPACTING;
+    Duration window = batching.window();
+    return few
+        ? Duration.ofNanos(
+            LongMath.saturatedMultiply(TimeUnit.NANOSECONDS.convert(window), MOST_WINDOWS))
+        : window;
   }
 
   private static Budget upkeep(Database database) {
@@ -201,16 +221,17 @@ final class Batcher implements LayerHost.Resident {
 
   /**
    * Compacts if this process is behind, or if neither it nor, by the lock item, any other has done
-   * so within the window.
+   * so within the interval.
    */
   private void compactIfDue(Database database, Budget budget) {
     String partition = database.partitionName();
     Long last = lastCompaction.get(partition);
     long now = environment.nanos();
+    Duration interval = interval(partition);
     boolean claimed =
         last == null
             ? lastCompaction.putIfAbsent(partition, now) == null
-            : isWindowAgo(last) && lastCompaction.replace(partition, last, now);
+            : isAgo(last, interval) && lastCompaction.replace(partition, last, now);
     boolean resumed = behind.remove(partition);
     if (!claimed && !resumed) {
       return;
@@ -222,10 +243,11 @@ final class Batcher implements LayerHost.Resident {
           compactor
               .lastActivity()
               .map(at -> Duration.ofMillis(environment.millis() - at))
-              .filter(age -> age.abs().compareTo(batching.window()) < 0);
+              .filter(age -> age.abs().compareTo(interval) < 0);
       if (recent.isPresent() && !resumed) {
         lastCompaction.put(partition, now - Math.max(0, recent.get().toNanos()));
       } else {
+        arrears.getUnchecked(partition).recent.set(0);
         goOn = !compactor.drainSome();
       }
     } catch (RuntimeException e) {

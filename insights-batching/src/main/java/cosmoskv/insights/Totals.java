@@ -53,7 +53,7 @@ public final class Totals {
 
   /** The totals of this database's partition. It costs no request. */
   public static Totals of(Database database) {
-    return new Totals(database);
+    return new Totals(LayerHost.of(database).withStrongReads());
   }
 
   /** The definitions in the database's schemas, which are the stored ones if it was given none. */

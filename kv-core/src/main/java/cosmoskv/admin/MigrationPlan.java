@@ -12,15 +12,23 @@ import java.util.Locale;
  * @param itemWrites how many operations on items that takes, index entries included
  * @param requestUnits a rough estimate of what Cosmos DB would charge for them
  * @param waiting how long it would wait for running processes to see its changes
+ * @param advice where an index would be cheaper in another storage, which no migration chooses
+ *     unasked
  */
 public record MigrationPlan(
-    List<String> steps, long rows, long itemWrites, double requestUnits, Duration waiting) {
-  /** Copies the list. */
+    List<String> steps,
+    long rows,
+    long itemWrites,
+    double requestUnits,
+    Duration waiting,
+    List<String> advice) {
+  /** Copies the lists. */
   public MigrationPlan {
     steps = List.copyOf(steps);
+    advice = List.copyOf(advice);
   }
 
-  /** The steps, one a line, and the estimate. */
+  /** The steps, one a line, the estimate and the advice. */
   @Override
   public String toString() {
     String estimate =
@@ -31,8 +39,8 @@ public record MigrationPlan(
             itemWrites,
             requestUnits);
     estimate += " on Cosmos DB, " + waiting.toSeconds() + " s of waiting.";
-    return steps.isEmpty()
-        ? "Nothing to do."
-        : String.join("\n", steps) + "\nEstimate: " + estimate;
+    String plan =
+        steps.isEmpty() ? "Nothing to do." : String.join("\n", steps) + "\nEstimate: " + estimate;
+    return advice.isEmpty() ? plan : plan + "\n" + String.join("\n", advice);
   }
 }

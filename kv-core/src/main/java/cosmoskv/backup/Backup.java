@@ -16,6 +16,7 @@ import cosmoskv.catalog.StoredSchema.Work;
 import cosmoskv.job.Job;
 import cosmoskv.migration.Layouts;
 import cosmoskv.migration.Transitions;
+import cosmoskv.schema.Table;
 import cosmoskv.spi.DatabaseAdapter;
 import cosmoskv.spi.TableLayout;
 import cosmoskv.values.RowErrors;
@@ -82,7 +83,9 @@ public final class Backup {
   private static StoredSchema inForce(StoredSchema schema) {
     StoredSchema settled = schema.work().target() == null ? schema : Transitions.rollBack(schema);
     List<TableLayout> tables =
-        settled.tables().stream().map(table -> Layouts.startingAt(1, table)).toList();
+        settled.tables().stream()
+            .map(table -> Layouts.startingAt(1, table, Table.MAX_INLINE))
+            .toList();
     // A layer's rows are copied as they are, so its work is still to do after a restore.
     // So is that of upgrading an entity's rows, which takes its code.
     Map<String, Integer> upgrade = new TreeMap<>();

@@ -150,7 +150,7 @@ public final class Restore {
       for (TableLayout table : schema.tables()) {
         Planner.requireFree(others.values(), id, table.name());
         int revision = Planner.firstRevision(catalog.schemas().values(), table.name());
-        tables.add(Layouts.startingAt(revision, table));
+        tables.add(Layouts.startingAt(revision, table, job.root().limits().slots()));
       }
       StoredSchema old = catalog.schemas().get(id);
       long generation = old == null ? 1 : old.generation() + 1;

@@ -45,6 +45,7 @@ public final class Pager extends AbstractIterator<List<StoredRow>> {
   private final String name;
   private final BiFunction<Tables, String, TableLayout> layouts;
   private IntConsumer passed = rows -> {};
+  private boolean staleWillDo;
   private int given;
   private Query rest;
   private long wanted;
@@ -76,9 +77,9 @@ public final class Pager extends AbstractIterator<List<StoredRow>> {
     return () -> pager;
   }
 
-  public static Page page(Session session, Query query) {
+  public static Page page(Session session, Query query, boolean staleWillDo) {
     int size = query.pageSize();
-    Iterator<StoredRow> more = stream(session, query.limit(size + 1L)).iterator();
+    Iterator<StoredRow> more = stream(session, query.limit(size + 1L), staleWillDo).iterator();
     List<StoredRow> rows = new ArrayList<>();
     for (long weight = 0; rows.size() < size && weight < PAGE_BYTES && more.hasNext(); ) {
       rows.add(more.next());
@@ -89,10 +90,11 @@ public final class Pager extends AbstractIterator<List<StoredRow>> {
         more.hasNext() ? Optional.of(query.after(rows.get(rows.size() - 1))) : Optional.empty());
   }
 
-  public static Stream<StoredRow> stream(Session session, Query query) {
+  public static Stream<StoredRow> stream(Session session, Query query, boolean staleWillDo) {
     // Without a limit, the first page is small because the caller may want only a few.
     int first = query.maxRows() == 0 ? query.pageSize() : Range.MAX_LIMIT;
     var pager = new Pager(session, "query", Tables::layout, query, first);
+    pager.staleWillDo = staleWillDo;
     return Streams.stream(Iterators.concat(Iterators.transform(pager, List::iterator)));
   }
 
@@ -123,7 +125,8 @@ public final class Pager extends AbstractIterator<List<StoredRow>> {
   private List<StoredRow> fetch(Call call, Tables tables) {
     TableLayout layout = layouts.apply(tables, rest.table());
     Range range = range(tables, layout.table(), rest, size);
-    List<StoredRow> rows = session.adapter().query(call, layout, range);
+    List<StoredRow> rows =
+        Session.read(call, staleWillDo, () -> session.adapter().query(call, layout, range));
     if (range.index() != null && range.index().storage() != IndexLayout.Storage.KEY) {
       session.schemas.confirm(call, tables);
     }

@@ -175,24 +175,41 @@ public final class Session {
         || e.reason() == Reason.INVALID_QUERY;
   }
 
-  public List<Optional<StoredRow>> get(Call call, String table, List<Key> keys) {
+  /**
+   * Runs a read of rows, which may be stale if that will do. A stale row is never called damaged.
+   */
+  public static <T> T read(Call call, boolean staleWillDo, Supplier<T> read) {
+    try {
+      return call.reading(staleWillDo, read);
+    } catch (DatabaseException e) {
+      if (staleWillDo && call.hasReadStale() && e.reason() == Reason.CANNOT_DECODE) {
+        return call.reading(false, read);
+      }
+      throw e;
+    }
+  }
+
+  public List<Optional<StoredRow>> get(
+      Call call, String table, List<Key> keys, boolean staleWillDo) {
     return withTables(
         call,
         tables -> {
           TableLayout layout = tables.layout(table);
           List<Key> checked = new ArrayList<>(keys.size());
           keys.forEach(key -> checked.add(Values.key(layout.table(), key)));
-          return adapter.get(call, layout, checked);
+          return read(call, staleWillDo, () -> adapter.get(call, layout, checked));
         });
   }
 
-  public Optional<StoredRow> lookup(Call call, String table, String name, Key values) {
+  public Optional<StoredRow> lookup(
+      Call call, String table, String name, Key values, boolean staleWillDo) {
     return withTables(
         call,
         tables -> {
           IndexLayout index = tables.unique(table, name);
+          Key eq = tables.eq(table, index, values);
           Optional<StoredRow> row =
-              adapter.lookup(call, tables.layout(table), index, tables.eq(table, index, values));
+              read(call, staleWillDo, () -> adapter.lookup(call, tables.layout(table), index, eq));
           if (row.isEmpty()) {
             // A dropped index looks empty. A row that was found is right whatever the schema.
             schemas.confirm(call, tables);

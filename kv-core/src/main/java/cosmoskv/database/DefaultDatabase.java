@@ -58,6 +58,7 @@ public final class DefaultDatabase implements Database, LayerHost {
   private final Engine engine;
   private final Session session;
   private final boolean owner;
+  private final boolean sessionReads;
 
   /** A view, which closing leaves open. */
   public DefaultDatabase(Session session) {
@@ -65,6 +66,11 @@ public final class DefaultDatabase implements Database, LayerHost {
   }
 
   DefaultDatabase(Session session, boolean owner) {
+    this(session, owner, false);
+  }
+
+  private DefaultDatabase(Session session, boolean owner, boolean sessionReads) {
+    this.sessionReads = sessionReads;
     this.engine = session.engine;
     this.session = session;
     this.owner = owner;
@@ -72,12 +78,13 @@ public final class DefaultDatabase implements Database, LayerHost {
 
   @Override
   public List<Optional<StoredRow>> getAll(String table, List<Key> keys) {
-    return session.call("get", () -> table, call -> session.get(call, table, keys));
+    return session.call("get", () -> table, call -> session.get(call, table, keys, sessionReads));
   }
 
   @Override
   public Optional<StoredRow> lookup(String table, String index, Key values) {
-    return session.call("lookup", () -> table, call -> session.lookup(call, table, index, values));
+    return session.call(
+        "lookup", () -> table, call -> session.lookup(call, table, index, values, sessionReads));
   }
 
   @Override
@@ -109,24 +116,24 @@ public final class DefaultDatabase implements Database, LayerHost {
 
   @Override
   public Page page(Query query) {
-    return Pager.page(session, query);
+    return Pager.page(session, query, sessionReads);
   }
 
   @Override
   public Stream<StoredRow> stream(Query query) {
-    return Pager.stream(session, query);
+    return Pager.stream(session, query, sessionReads);
   }
 
   @Override
   public <T extends @Nullable Object> T transaction(Function<Transaction, T> body) {
-    return new TransactionRun<>(this, session, null, body).run();
+    return new TransactionRun<>(withStrongReads(), session, null, body).run();
   }
 
   @Override
   public boolean transactionOnce(String idempotencyKey, Consumer<Transaction> body) {
     var run =
         new TransactionRun<>(
-            this,
+            withStrongReads(),
             session,
             requireNonNull(idempotencyKey, "idempotencyKey"),
             tx -> {
@@ -140,14 +147,14 @@ public final class DefaultDatabase implements Database, LayerHost {
   @Override
   public Json transactionOnceForJson(String idempotencyKey, Function<Transaction, Json> body) {
     return new TransactionRun<>(
-            this, session, requireNonNull(idempotencyKey, "idempotencyKey"), body)
+            withStrongReads(), session, requireNonNull(idempotencyKey, "idempotencyKey"), body)
         .runForResult();
   }
 
   @Override
   public Database partition(String name) {
     Values.requirePartition(name);
-    return new DefaultDatabase(session.in(name, session.timeout));
+    return new DefaultDatabase(session.in(name, session.timeout), false, sessionReads);
   }
 
   @Override
@@ -269,7 +276,17 @@ public final class DefaultDatabase implements Database, LayerHost {
   @Override
   public Database withTimeout(Duration timeout) {
     Duration checked = engine.options().withTimeout(timeout).timeout();
-    return new DefaultDatabase(session.in(session.partition, checked));
+    return new DefaultDatabase(session.in(session.partition, checked), false, sessionReads);
+  }
+
+  @Override
+  public Database withSessionReads() {
+    return new DefaultDatabase(session, false, true);
+  }
+
+  @Override
+  public Database withStrongReads() {
+    return sessionReads ? new DefaultDatabase(session) : this;
   }
 
   @Override

@@ -15,22 +15,23 @@ import java.util.function.Supplier;
  */
 public final class Group<T, E, S> extends AccessPattern<T> {
   private final boolean byStamp;
-  private final boolean inline;
+  private final Index.Storage storage;
 
   private Group(
       String name,
       Selector eq,
       Selector sort,
       boolean byStamp,
-      boolean inline,
+      Index.Storage storage,
       boolean ignoreCase) {
     super(name, eq, sort, ignoreCase);
     this.byStamp = byStamp;
-    this.inline = inline;
+    this.storage = storage;
   }
 
   private static <T, E> Group<T, E, Void> unsorted(String name, Supplier<Selector> eq) {
-    return new Group<>(name, select(name, eq), Selector.NONE, false, false, false);
+    return new Group<>(
+        name, select(name, eq), Selector.NONE, false, Index.Storage.AUTOMATIC, false);
   }
 
   /** A group for each value of a component. */
@@ -76,24 +77,34 @@ public final class Group<T, E, S> extends AccessPattern<T> {
               Unfit.require(!byStamp, "the stamp must be the last that it sorts by");
               return sort.then(more.get());
             });
-    return new Group<>(name(), eq, all, false, inline, ignoreCase);
+    return new Group<>(name(), eq, all, false, storage, ignoreCase);
   }
 
   /**
    * This pattern, ranked by {@link Stored#stamp()}, the order of last change, after any components.
    */
   public Group<T, E, String> sortedByStamp() {
-    return new Group<>(name(), eq, sort, true, inline, ignoreCase);
+    return new Group<>(name(), eq, sort, true, storage, ignoreCase);
   }
 
-  /** This pattern, kept in the entity's own item and not in a copy, which makes writes cheaper. */
+  /** This pattern, {@linkplain Index.Storage#INLINE in the entity's own item}. */
   public Group<T, E, S> inlined() {
-    return new Group<>(name(), eq, sort, byStamp, true, ignoreCase);
+    return new Group<>(name(), eq, sort, byStamp, Index.Storage.INLINE, ignoreCase);
+  }
+
+  /** This pattern, {@linkplain Index.Storage#COPIED in copies of the entity}. */
+  public Group<T, E, S> copied() {
+    return new Group<>(name(), eq, sort, byStamp, Index.Storage.COPIED, ignoreCase);
+  }
+
+  /** This pattern, {@linkplain Index.Storage#KEY_ONLY in items that hold only the key}. */
+  public Group<T, E, S> keyOnly() {
+    return new Group<>(name(), eq, sort, byStamp, Index.Storage.KEY_ONLY, ignoreCase);
   }
 
   /** This pattern, grouping and ranking its strings without regard to letter case. */
   public Group<T, E, S> ignoringCase() {
-    return new Group<>(name(), eq, sort, byStamp, inline, true);
+    return new Group<>(name(), eq, sort, byStamp, storage, true);
   }
 
   boolean isByStamp() {
@@ -102,7 +113,7 @@ public final class Group<T, E, S> extends AccessPattern<T> {
 
   @Override
   Index index(List<String> eqColumns, List<String> sortColumns, boolean softDeleting) {
-    var index = new Index(name(), eqColumns, sortColumns, false, inline, null, ignoreCase);
+    var index = new Index(name(), eqColumns, sortColumns, false, storage, null, ignoreCase);
     return byStamp ? index.sortedBy(Index.STAMP) : index;
   }
 }

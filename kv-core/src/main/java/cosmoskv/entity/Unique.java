@@ -12,18 +12,22 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * Values that at most one live entity has. A read by them is one point read.
+ * Values that at most one live entity has. A read by them is one point read, or two if the pattern
+ * is key-only.
  *
  * @param <T> the entity's record
  * @param <V> what a read gives to find the entity
  */
 public final class Unique<T, V> extends AccessPattern<T> {
+  private final Index.Storage storage;
+
   private Unique(String name, Supplier<Selector> values) {
-    this(name, select(name, values), false);
+    this(name, select(name, values), Index.Storage.AUTOMATIC, false);
   }
 
-  private Unique(String name, Selector values, boolean ignoreCase) {
+  private Unique(String name, Selector values, Index.Storage storage, boolean ignoreCase) {
     super(name, values, Selector.NONE, ignoreCase);
+    this.storage = storage;
   }
 
   /** No two entities share this component's value. */
@@ -45,7 +49,17 @@ public final class Unique<T, V> extends AccessPattern<T> {
 
   /** This pattern, in which strings that differ only in letter case are one value. */
   public Unique<T, V> ignoringCase() {
-    return new Unique<>(name(), eq, true);
+    return new Unique<>(name(), eq, storage, true);
+  }
+
+  /** This pattern, {@linkplain Index.Storage#COPIED in copies of the entity}. */
+  public Unique<T, V> copied() {
+    return new Unique<>(name(), eq, Index.Storage.COPIED, ignoreCase);
+  }
+
+  /** This pattern, {@linkplain Index.Storage#KEY_ONLY in items that hold only the key}. */
+  public Unique<T, V> keyOnly() {
+    return new Unique<>(name(), eq, Index.Storage.KEY_ONLY, ignoreCase);
   }
 
   @Override
@@ -55,7 +69,7 @@ public final class Unique<T, V> extends AccessPattern<T> {
         eqColumns,
         sortColumns,
         true,
-        false,
+        storage,
         softDeleting ? Versions.DELETED : null,
         ignoreCase);
   }

@@ -1,10 +1,14 @@
 package cosmoskv.kv;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import cosmoskv.StoredRow;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Index;
 import cosmoskv.spi.IndexLayout;
+import cosmoskv.spi.Item;
 import cosmoskv.spi.ItemKey;
 import cosmoskv.spi.TableLayout;
 import java.util.LinkedHashMap;
@@ -12,16 +16,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The index entries that a row has, which its revision decides. */
 final class Entries {
   private Entries() {}
 
-  /** The items that hold copies of the row, each with its index. */
-  static Map<ItemKey, IndexLayout> copied(TableLayout table, StoredRow row) {
+  /** The entries that are items of their own, each with its index. */
+  static Map<ItemKey, IndexLayout> apart(TableLayout table, StoredRow row) {
     Map<ItemKey, IndexLayout> entries = new LinkedHashMap<>();
     for (IndexLayout index : table.indexes()) {
-      if (index.storage() == IndexLayout.Storage.COPIED) {
+      if (index.storage().isApart()) {
         for (String sk : positions(table, index, row)) {
           entries.put(new ItemKey(Keys.pk(table, index), sk), index);
         }
@@ -30,10 +35,33 @@ final class Entries {
     return entries;
   }
 
-  /** The copied indexes that writers keep up. */
-  static List<IndexLayout> copying(TableLayout table) {
+  /** Whether an entry of an index that is kept apart is one of this row's. */
+  static boolean has(TableLayout table, IndexLayout index, StoredRow row, ItemKey entry) {
+    return positions(table, index, row).contains(entry.sk());
+  }
+
+  /** The entry's item for a row whose own item is given. */
+  static Item item(TableLayout table, IndexLayout index, ItemKey entry, Item own) {
+    if (index.storage() == IndexLayout.Storage.COPIED) {
+      return own.copiedTo(entry, Map.of());
+    }
+    Map<String, Object> key =
+        Maps.toMap(table.table().key(), column -> requireNonNull(own.row().get(column)));
+    return new Item(entry, key, own.version(), own.revision(), own.expiresAt(), Map.of(), null);
+  }
+
+  static boolean isKeyOnly(@Nullable IndexLayout index) {
+    return index != null && index.storage() == IndexLayout.Storage.KEY_ONLY;
+  }
+
+  /** The indexes whose entries a change of counters alone rewrites. */
+  static List<IndexLayout> followingCounters(TableLayout table) {
     return table.current().stream()
-        .filter(index -> index.storage() == IndexLayout.Storage.COPIED)
+        .filter(
+            index ->
+                index.storage() == IndexLayout.Storage.COPIED
+                    || index.index().sort().contains(Index.STAMP)
+                    || usesCounter(table, index))
         .toList();
   }
 
@@ -48,16 +76,6 @@ final class Entries {
       }
     }
     return slots;
-  }
-
-  /** Whether a change of counters alone touches nothing but the row's own values. */
-  static boolean ignoreCounters(TableLayout table) {
-    return table.current().stream()
-        .noneMatch(
-            index ->
-                index.storage() == IndexLayout.Storage.COPIED
-                    || index.index().sort().contains(Index.STAMP)
-                    || usesCounter(table, index));
   }
 
   /** An index that is kept for the previous version may be on what is now a counter. */

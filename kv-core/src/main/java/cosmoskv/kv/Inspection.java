@@ -1,6 +1,9 @@
 package cosmoskv.kv;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
+import cosmoskv.Key;
 import cosmoskv.StoredRow;
 import cosmoskv.spi.Auditor;
 import cosmoskv.spi.Auditor.Flaw;
@@ -20,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +56,8 @@ record Inspection(
   }
 
   List<Flaw> ofEntries(IndexLayout index, List<Item> entries) {
-    return inRuns(entries, items -> judgeEntries(index, items));
+    Function<List<Item>, List<Verdict>> judge = items -> judgeEntries(index, items);
+    return Entries.isKeyOnly(index) ? confirm(entries, judge) : inRuns(entries, judge);
   }
 
   /** Judges as many items at a time as fit the heap once they are decoded and their copies read. */
@@ -63,7 +68,7 @@ record Inspection(
         StoredRow row = RowCodec.tryDecode(table, items.get(to));
         if (row != null) {
           boolean own = items.get(to).key().pk().equals(Keys.pk(table));
-          weight += Range.weightOf(row.asMap()) * (own ? 1 + Entries.copied(table, row).size() : 1);
+          weight += Range.weightOf(row.asMap()) * (own ? 1 + Entries.apart(table, row).size() : 1);
         }
       }
       flaws.addAll(confirm(items.subList(from, to), judge));
@@ -104,26 +109,52 @@ record Inspection(
   }
 
   private List<Verdict> judgeEntries(IndexLayout index, List<Item> entries) {
-    Map<ItemKey, StoredRow> copies = decodeAll(entries);
-    Map<ItemKey, Item> owners = fetch(copies.values().stream().map(this::home).toList());
     List<Verdict> suspects = new ArrayList<>();
+    Map<Key, List<Item>> byOwner = new LinkedHashMap<>();
     for (Item entry : entries) {
-      StoredRow copy = copies.get(entry.key());
-      ItemOp delete = new ItemOp.Delete(entry.key(), entry.version(), null);
-      var flaw = new Flaw(Kind.ORPHANED, index.name(), copy == null ? null : copy.key(), false);
-      if (copy == null) {
-        suspects.add(new Verdict(entry, List.of(flaw), List.of(delete)));
-        continue;
-      }
-      Item owner = owners.get(home(copy));
-      boolean leftover =
-          owner == null && entry.expiresAt() - SKEW_MILLIS <= partition.environment().millis();
-      if (!leftover && !holds(owner, entry.key())) {
-        suspects.add(
-            new Verdict(entry, List.of(flaw), List.of(unchanged(home(copy), owner), delete)));
+      Key key = keyIn(index, entry);
+      if (key == null) {
+        suspects.add(orphan(index, entry, null, List.of()));
+      } else {
+        byOwner.computeIfAbsent(key, any -> new ArrayList<>()).add(entry);
       }
     }
+    // The rows of small entries may be large, so only as many are held as one read gives.
+    for (List<Key> rest = List.copyOf(byOwner.keySet()); !rest.isEmpty(); ) {
+      List<ItemKey> homes =
+          rest.stream().limit(partition.store().limits().keysPerRead()).map(this::home).toList();
+      List<Optional<Item>> owners =
+          requests.run(call -> partition.store().getSome(call, partition.name(), homes));
+      for (int i = 0; i < owners.size(); i++) {
+        Item owner = owners.get(i).orElse(null);
+        for (Item entry : requireNonNull(byOwner.get(rest.get(i)))) {
+          boolean leftover =
+              owner == null && entry.expiresAt() - SKEW_MILLIS <= partition.environment().millis();
+          if (!leftover && !holds(owner, entry.key())) {
+            suspects.add(
+                orphan(index, entry, rest.get(i), List.of(unchanged(homes.get(i), owner))));
+          }
+        }
+      }
+      rest = rest.subList(owners.size(), rest.size());
+    }
     return suspects;
+  }
+
+  private static Verdict orphan(
+      IndexLayout index, Item entry, @Nullable Key row, List<ItemOp> guards) {
+    List<ItemOp> mend = new ArrayList<>(guards);
+    mend.add(new ItemOp.Delete(entry.key(), entry.version(), null));
+    return new Verdict(entry, List.of(new Flaw(Kind.ORPHANED, index.name(), row, false)), mend);
+  }
+
+  /** The key of the row that an entry stands for, or null if it is damaged. */
+  private @Nullable Key keyIn(IndexLayout index, Item entry) {
+    if (Entries.isKeyOnly(index)) {
+      return RowCodec.tryKeyIn(table, entry);
+    }
+    StoredRow copy = decode(entry);
+    return copy == null ? null : copy.key();
   }
 
   /** Whether a live row stands at this entry. One that cannot be read keeps its entries. */
@@ -132,7 +163,7 @@ record Inspection(
       return false;
     }
     StoredRow row = decode(owner);
-    return row == null || Entries.copied(table, row).containsKey(entry);
+    return row == null || Entries.apart(table, row).containsKey(entry);
   }
 
   private List<Verdict> judgeRows(List<Item> items) {
@@ -140,7 +171,7 @@ record Inspection(
     Map<ItemKey, Map<ItemKey, IndexLayout>> due = new HashMap<>();
     rows.forEach(
         (key, row) -> {
-          Map<ItemKey, IndexLayout> entries = Entries.copied(table, row);
+          Map<ItemKey, IndexLayout> entries = Entries.apart(table, row);
           entries.values().removeIf(index -> !index.covers(table.revision()));
           due.put(key, entries);
         });
@@ -192,24 +223,26 @@ record Inspection(
   private void judgeCopy(
       Verdict verdict, StoredRow row, IndexLayout index, ItemKey key, @Nullable Item entry) {
     Item own = verdict.item();
+    Item right = Entries.item(table, index, key, own);
     if (entry != null
-        && entry.version().equals(own.version())
-        && entry.revision() == own.revision()
         && entry.expiresAt() == own.expiresAt()
-        && entry.row().equals(own.row())) {
+        && (Entries.isKeyOnly(index)
+            ? row.key().equals(keyIn(index, entry))
+            : entry.version().equals(own.version())
+                && entry.revision() == own.revision()
+                && entry.row().equals(own.row()))) {
       return;
     }
-    Item right = own.copiedTo(key, Map.of());
     Kind kind = entry == null ? Kind.MISSING : Kind.STALE;
-    StoredRow copy = entry == null ? null : decode(entry);
-    if (copy != null && !copy.key().equals(row.key())) {
-      Item other = fetch(List.of(home(copy))).get(home(copy));
+    Key holder = entry == null ? null : keyIn(index, entry);
+    if (holder != null && !holder.equals(row.key())) {
+      Item other = fetch(List.of(home(holder))).get(home(holder));
       if (holds(other, key)) {
         verdict.flaws().add(new Flaw(Kind.DUPLICATE, index.name(), row.key(), false));
         return;
       }
       kind = Kind.MISSING;
-      verdict.mend().add(unchanged(home(copy), other));
+      verdict.mend().add(unchanged(home(holder), other));
     }
     verdict.flaws().add(new Flaw(kind, index.name(), row.key(), false));
     verdict
@@ -260,13 +293,15 @@ record Inspection(
 
   private @Nullable StoredRow decode(Item item) {
     StoredRow row = RowCodec.tryDecode(table, item);
-    return row != null && item.key().pk().equals(Keys.pk(table)) && !home(row).equals(item.key())
+    return row != null
+            && item.key().pk().equals(Keys.pk(table))
+            && !home(row.key()).equals(item.key())
         ? null
         : row;
   }
 
-  private ItemKey home(StoredRow row) {
-    return Keys.row(table, row.key());
+  private ItemKey home(Key row) {
+    return Keys.row(table, row);
   }
 
   private Map<ItemKey, Item> fetch(List<ItemKey> keys) {

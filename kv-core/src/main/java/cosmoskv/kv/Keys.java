@@ -72,7 +72,7 @@ final class Keys {
     return append(new StringBuilder(), table.name()).toString();
   }
 
-  /** The {@code pk} of a copied index's entries, which also starts an inline index's. */
+  /** The {@code pk} of an index's entries, or the start of an inline index's. */
   static String pk(TableLayout table, IndexLayout index) {
     StringBuilder out = append(append(new StringBuilder(USUAL_LENGTH), table.name()), index.name());
     return out.append(index.since()).append('#').toString();

@@ -1,5 +1,6 @@
 package cosmoskv.kv;
 
+import com.google.common.collect.Iterators;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Fit;
 import cosmoskv.Key;
@@ -12,6 +13,7 @@ import cosmoskv.spi.Environment;
 import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.Item;
 import cosmoskv.spi.ItemKey;
+import cosmoskv.spi.ItemOp;
 import cosmoskv.spi.ItemRange;
 import cosmoskv.spi.KeyValueStore;
 import cosmoskv.spi.Limits;
@@ -61,7 +63,10 @@ final class KvAdapter implements DatabaseAdapter {
 
   @Override
   public Optional<StoredRow> lookup(Call call, TableLayout table, IndexLayout index, Key values) {
-    return partition.read(call, table, List.of(Keys.unique(table, index, values)), false).get(0);
+    ItemKey entry = Keys.unique(table, index, values);
+    return Entries.isKeyOnly(index)
+        ? new KeyOnlyReads(partition, call, table, index).lookup(entry)
+        : partition.read(call, table, List.of(entry), false).get(0);
   }
 
   @Override
@@ -76,8 +81,8 @@ final class KvAdapter implements DatabaseAdapter {
     String pk = Keys.pk(table);
     String prefix = Keys.encode(range.eq());
     int slot = ItemRange.BY_KEY;
-    boolean copied = index != null && index.storage() == IndexLayout.Storage.COPIED;
-    if (index != null && copied) {
+    boolean apart = index != null && index.storage().isApart();
+    if (index != null && apart) {
       pk = Keys.pk(table, index);
     } else if (index != null && index.storage() == IndexLayout.Storage.INLINE) {
       prefix = Keys.pk(table, index) + prefix;
@@ -86,13 +91,20 @@ final class KvAdapter implements DatabaseAdapter {
     String from = prefix + edge(range.lower(), "", Keys.END);
     String to = prefix + edge(range.upper(), Keys.END, "");
     var items = new ItemRange(pk, slot, from, to, range.descending(), range.limit());
+    if (index != null && Entries.isKeyOnly(index)) {
+      var reads = new KeyOnlyReads(partition, call, table, index);
+      return partition.scan(call, items, entries -> reads.rowsAt(entries, range.limit()));
+    }
     return partition.scan(
         call,
         items,
-        item ->
-            index == null
-                ? RowCodec.decodeAtHome(table, item)
-                : RowCodec.decode(table, item, !copied));
+        found ->
+            Iterators.transform(
+                found.iterator(),
+                item ->
+                    index == null
+                        ? RowCodec.decodeAtHome(table, item)
+                        : RowCodec.decode(table, item, !apart)));
   }
 
   private static String edge(Range.@Nullable Bound bound, String inclusive, String exclusive) {
@@ -119,7 +131,8 @@ final class KvAdapter implements DatabaseAdapter {
   public boolean deleteConsumed(Call call, TableLayout table, List<StoredRow> rows) {
     List<Removal.Group> groups = new ArrayList<>();
     for (StoredRow row : rows) {
-      List<ItemKey> entries = List.copyOf(Entries.copied(table, row).keySet());
+      List<ItemOp.Delete> entries =
+          Entries.apart(table, row).keySet().stream().map(Removal.Group::unguarded).toList();
       groups.add(new Removal.Group(Keys.row(table, row.key()), null, null, entries));
     }
     Removal.run(partition, call, groups);
@@ -144,10 +157,8 @@ final class KvAdapter implements DatabaseAdapter {
     }
     int removed = 0;
     for (var items : byPartition.entrySet()) {
-      removed +=
-          new Partition(store, environment, items.getKey())
-              .removeExpired(call, table, items.getValue())
-              .removed();
+      var owner = new Partition(store, environment, items.getKey());
+      removed += new Reaper(owner, call, table).remove(items.getValue()).removed();
     }
     return removed;
   }
@@ -180,15 +191,15 @@ final class KvAdapter implements DatabaseAdapter {
     }
     List<String> pks = new ArrayList<>(List.of(Keys.pk(table)));
     table.indexes().stream()
-        .filter(index -> index.storage() == IndexLayout.Storage.COPIED)
+        .filter(index -> index.storage().isApart())
         .forEach(index -> pks.add(Keys.pk(table, index)));
     // A position is a pk and an sk, neither of which holds a space.
     String pk = from == null ? pks.get(0) : from.substring(0, from.indexOf(' '));
     String sk = from == null ? "" : from.substring(pk.length() + 1);
     var page = partition.page(call, pk, sk, Range.MAX_LIMIT);
     long now = partition.environment().millis();
-    partition.removeExpired(
-        call, table, page.items().stream().filter(item -> item.expiresAt() <= now).toList());
+    new Reaper(partition, call, table)
+        .remove(page.items().stream().filter(item -> item.expiresAt() <= now).toList());
     if (page.more()) {
       return Partition.after(page);
     }

@@ -18,20 +18,22 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Walks a table's copied indexes and then its rows, a page at a time. */
+/** Walks the indexes whose entries are items, and then its rows, a page at a time. */
 record KvAuditor(Partition partition) implements Auditor {
 
   @Override
   public Stretch audit(
       Requests requests, TableLayout table, @Nullable String from, boolean repair) {
-    var copied = new TreeMap<String, IndexLayout>();
-    Entries.copying(table).forEach(index -> copied.put(Keys.pk(table, index), index));
+    var apart = new TreeMap<String, IndexLayout>();
+    table.current().stream()
+        .filter(index -> index.storage().isApart())
+        .forEach(index -> apart.put(Keys.pk(table, index), index));
     String rows = Keys.pk(table);
     // A position is a pk, an sk and the size of the next page. No key holds a space.
     List<String> position = Splitter.on(' ').splitToList(from == null ? start("") : from);
     String pk = position.get(0);
-    if (!pk.equals(rows) && !copied.containsKey(pk)) {
-      return audit(requests, table, start(following(copied, pk, rows)), repair);
+    if (!pk.equals(rows) && !apart.containsKey(pk)) {
+      return audit(requests, table, start(following(apart, pk, rows)), repair);
     }
     int size = Integer.parseInt(position.get(2));
     ItemPage page = requests.run(call -> partition.page(call, pk, position.get(1), size));
@@ -45,16 +47,16 @@ record KvAuditor(Partition partition) implements Auditor {
     }
     return new Stretch(
         0,
-        inspection.ofEntries(requireNonNull(copied.get(pk)), live),
-        next != null ? next : start(following(copied, pk, rows)));
+        inspection.ofEntries(requireNonNull(apart.get(pk)), live),
+        next != null ? next : start(following(apart, pk, rows)));
   }
 
   private static String start(String pk) {
     return pk + "  " + Range.FIRST_LIMIT;
   }
 
-  private static String following(TreeMap<String, IndexLayout> copied, String pk, String rows) {
-    String next = copied.higherKey(pk);
+  private static String following(TreeMap<String, IndexLayout> apart, String pk, String rows) {
+    String next = apart.higherKey(pk);
     return next == null ? rows : next;
   }
 

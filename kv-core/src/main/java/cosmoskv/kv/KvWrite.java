@@ -87,7 +87,7 @@ final class KvWrite {
   private boolean goesBlind(Op.Increment add) {
     return add.by().size() <= partition.store().limits().countersPerAdd()
         && add.by().values().stream().allMatch(Item::holdsExactly)
-        && Entries.ignoreCounters(add.table());
+        && Entries.followingCounters(add.table()).isEmpty();
   }
 
   private Optional<StoredRow> read(Op op) {
@@ -203,7 +203,7 @@ final class KvWrite {
    * stays taken while its item keeps changing.
    */
   private boolean isTaken(TableLayout table, ItemKey key, int position) {
-    Item item = partition.free(call, table, key);
+    Item item = new Reaper(partition, call, table).free(key);
     if (item == null) {
       holders.clear();
       return false;

@@ -1,10 +1,7 @@
 package cosmoskv.kv;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Fit;
@@ -22,6 +19,7 @@ import cosmoskv.spi.TableLayout;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,80 +27,66 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The items of one partition, with the expired ones hidden.
  *
  * <p>Every item holds its row's expiry and is judged by that alone, because a backend with TTL
- * deletes a row's items one by one and late. An expired item that blocks a write is removed along
- * with its row's own item, so that no writer with a slower clock can renew the row after its unique
- * value has gone to another. For the same reason a read removes a row that has only just expired,
- * before it reports it absent.
+ * deletes a row's items one by one and late. A writer with a slower clock may still renew a row
+ * that has only just expired, so a read has the {@link Reaper} remove such a row before it reports
+ * it absent.
  */
 record Partition(KeyValueStore store, Environment environment, String name) {
-  /** How long after an expiry a renewal may still be on its way, through delay or clock skew. */
-  private static final long CONTESTED_MILLIS = Duration.ofMinutes(15).toMillis();
 
   private static final ItemOp FAILS = new ItemOp.Delete(new ItemKey("#", "#"), null, null);
   private static final Duration LEAST_WAIT = Duration.ofMillis(10);
 
   /** Reads the live rows in these items, which are their {@code own} or else unique entries. */
   List<Optional<StoredRow>> read(Call call, TableLayout table, List<ItemKey> keys, boolean own) {
-    return rowsIn(
-        call,
-        table,
-        own,
-        Long.MAX_VALUE,
-        () -> {
-          Map<ItemKey, Item> items = fetch(call, keys);
-          return Lists.transform(keys, key -> Optional.ofNullable(items.get(key)));
-        });
+    return rowsIn(table, own, Long.MAX_VALUE, live(call, table, () -> inOrder(call, keys)));
+  }
+
+  /** Reads one item, unless it has expired. */
+  Optional<Item> live(Call call, TableLayout table, ItemKey key) {
+    return live(call, table, () -> inOrder(call, List.of(key))).get(0);
+  }
+
+  private List<Optional<Item>> inOrder(Call call, List<ItemKey> keys) {
+    Map<ItemKey, Item> items = fetch(call, keys);
+    return Lists.transform(keys, key -> Optional.ofNullable(items.get(key)));
   }
 
   /** Reads the live rows at the first of these keys, until they are heavy. */
   List<Optional<StoredRow>> readSome(Call call, TableLayout table, List<ItemKey> keys) {
-    return rowsIn(call, table, true, Range.MAX_BYTES, () -> store.getSome(call, name, keys));
+    return rowsIn(
+        table, true, Range.MAX_BYTES, live(call, table, () -> store.getSome(call, name, keys)));
   }
 
-  private List<Optional<StoredRow>> rowsIn(
-      Call call, TableLayout table, boolean own, long room, Supplier<List<Optional<Item>>> read) {
+  private List<Optional<Item>> live(
+      Call call, TableLayout table, Supplier<List<Optional<Item>>> read) {
     List<Optional<Item>> items = read.get();
     long now = environment.millis();
     List<Item> contested = new ArrayList<>();
-    items.forEach(found -> found.filter(item -> isContested(item, now)).ifPresent(contested::add));
-    if (!contested.isEmpty() && wasRenewed(call, table, contested.stream().distinct().toList())) {
-      return rowsIn(call, table, own, room, read);
+    items.forEach(
+        found -> found.filter(item -> Reaper.isContested(item, now)).ifPresent(contested::add));
+    if (!contested.isEmpty()
+        && call.reading(false, () -> new Reaper(this, call, table).findsRenewed(contested))) {
+      return call.reading(false, () -> live(call, table, read));
     }
+    return Lists.transform(items, found -> found.filter(item -> item.expiresAt() > now));
+  }
+
+  private static List<Optional<StoredRow>> rowsIn(
+      TableLayout table, boolean own, long room, List<Optional<Item>> items) {
     List<Optional<StoredRow>> rows = new ArrayList<>(items.size());
     for (long weight = 0; rows.size() < items.size() && weight < room; ) {
       Optional<StoredRow> row =
-          items
-              .get(rows.size())
-              .filter(item -> item.expiresAt() > now)
-              .map(item -> RowCodec.decode(table, item, own));
+          items.get(rows.size()).map(item -> RowCodec.decode(table, item, own));
       rows.add(row);
       weight += row.isEmpty() || room == Long.MAX_VALUE ? 0 : Range.weightOf(row.get().asMap());
     }
     return rows;
-  }
-
-  private static boolean isContested(Item item, long now) {
-    return item.expiresAt() <= now && item.expiresAt() > now - CONTESTED_MILLIS;
-  }
-
-  private boolean wasRenewed(Call call, TableLayout table, List<Item> expired) {
-    try {
-      return removeExpired(call, table, expired).changed().stream()
-          .anyMatch(key -> expired.stream().anyMatch(item -> item.key().equals(key)));
-    } catch (DatabaseException e) {
-      if (e.reason() == Reason.ACCESS_DENIED) {
-        // A credential that may only read still gets its answer.
-        return false;
-      }
-      throw e;
-    }
   }
 
   Map<ItemKey, Item> fetch(Call call, List<ItemKey> keys) {
@@ -170,60 +154,24 @@ record Partition(KeyValueStore store, Environment environment, String name) {
     }
   }
 
-  /** Makes way for an item, unless a live one is there; returns that one. */
-  @Nullable Item free(Call call, TableLayout table, ItemKey key) {
-    Item item = fetch(call, List.of(key)).get(key);
-    if (item != null && item.expiresAt() <= environment.millis()) {
-      removeExpired(call, table, List.of(item));
-      return null;
-    }
-    return item;
-  }
-
-  /** Removes expired items, rows or entries, that are unchanged, along with the rows' own items. */
-  @CanIgnoreReturnValue
-  Removal removeExpired(Call call, TableLayout table, List<Item> items) {
-    Set<ItemKey> listed = items.stream().map(Item::key).collect(Collectors.toSet());
-    Map<ItemKey, Removal.Group> groups = new LinkedHashMap<>();
-    for (Item item : items) {
-      StoredRow row = RowCodec.tryDecode(table, item);
-      if (row == null) {
-        // It must not stay in the way for ever. A check finds the entries that it leaves.
-        groups.put(item.key(), new Removal.Group(item.key(), item.version(), null, List.of()));
-        continue;
-      }
-      ItemKey own = Keys.row(table, row.key());
-      List<ItemKey> others =
-          Entries.copied(table, row).keySet().stream()
-              .filter(key -> !listed.contains(key))
-              .toList();
-      // With TTL an entry may be gone, and its place another row's by now, so it needs a guard.
-      List<ItemKey> entries = store.expiresNatively() ? List.of() : others;
-      groups.putIfAbsent(own, new Removal.Group(own, item.version(), null, entries));
-      List<ItemKey> followers = item.key().equals(own) ? entries : List.of();
-      groups.put(
-          item.key(), new Removal.Group(item.key(), item.version(), item.token(), followers));
-      if (store.expiresNatively() && isContested(item, environment.millis())) {
-        // A slower clock would still find the row through them. Older ones are left to the TTL.
-        others.forEach(
-            key ->
-                groups.putIfAbsent(key, new Removal.Group(key, item.version(), null, List.of())));
-      }
-    }
-    return Removal.run(this, call, List.copyOf(groups.values()));
-  }
-
-  /** Reads the live rows of a range through the store's pages, until they fill an answer. */
-  List<StoredRow> scan(Call call, ItemRange range, Function<Item, StoredRow> decode) {
+  /**
+   * Reads the live rows of a range through the store's pages, until they fill an answer.
+   *
+   * @param rowsAt the rows that some unexpired items stand for, as far as they are taken
+   */
+  List<StoredRow> scan(
+      Call call, ItemRange range, Function<List<Item>, Iterator<StoredRow>> rowsAt) {
     List<StoredRow> live = new ArrayList<>();
     String from = range.from();
     String to = range.to();
+    long expiredBy = ItemRange.NONE_EXPIRED;
     int skipped = 0;
     long weight = 0;
     while (from.compareTo(to) < 0) {
       // Pages grow with the expired items met, so that a long run of them takes few requests.
       int wanted = Math.max(range.limit() - live.size(), Math.min(skipped, Range.MAX_LIMIT));
-      var rest = new ItemRange(range.pk(), range.slot(), from, to, range.descending(), wanted);
+      var rest =
+          new ItemRange(range.pk(), range.slot(), from, to, range.descending(), wanted, expiredBy);
       KeyValueStore.ItemPage page;
       try {
         page = store.scan(call, name, rest);
@@ -236,18 +184,26 @@ record Partition(KeyValueStore store, Environment environment, String name) {
         throw e;
       }
       long now = environment.millis();
-      for (Item item : page.items()) {
-        if (item.expiresAt() <= now) {
-          skipped++;
-        } else if (live.size() < range.limit() && weight < Range.MAX_BYTES) {
-          live.add(decode.apply(item));
-          weight += Range.weightOf(live.get(live.size() - 1).asMap());
-        }
+      List<Item> unexpired = new ArrayList<>(page.items());
+      unexpired.removeIf(item -> item.expiresAt() <= now);
+      skipped += page.items().size() - unexpired.size();
+      expiredBy = skipped > 0 ? now : expiredBy;
+      Iterator<StoredRow> rows = rowsAt.apply(unexpired);
+      while (live.size() < range.limit() && weight < Range.MAX_BYTES && rows.hasNext()) {
+        live.add(rows.next());
+        weight += Range.weightOf(live.get(live.size() - 1).asMap());
       }
       if (!page.more() || live.size() == range.limit() || weight >= Range.MAX_BYTES) {
         break;
       }
-      String last = requireNonNull(range.positionOf(page.items().get(page.items().size() - 1)));
+      Item end = page.items().get(page.items().size() - 1);
+      String last = range.positionOf(end);
+      if (last == null) {
+        String fault =
+            "%s gave the item (pk %s, sk %s) without the index entry that it was found by";
+        throw new DatabaseException(
+            Reason.CANNOT_DECODE, fault.formatted(store.id(), end.key().pk(), end.key().sk()));
+      }
       from = range.descending() ? from : last + Keys.END;
       to = range.descending() ? last : to;
     }

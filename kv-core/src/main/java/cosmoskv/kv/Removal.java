@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Deletes items in as few batches as they fit, where a missing one counts as done.
  *
  * @param removed how many groups this removal deleted
- * @param changed the first items of the groups that it spared because they had changed
+ * @param changed the items that it spared because they, or their heads, had changed
  */
 record Removal(int removed, Set<ItemKey> changed) {
   /**
@@ -32,10 +32,22 @@ record Removal(int removed, Set<ItemKey> changed) {
    *     is gone
    */
   record Group(
-      ItemKey head, @Nullable Version guard, @Nullable String token, List<ItemKey> followers) {
+      ItemKey head,
+      @Nullable Version guard,
+      @Nullable String token,
+      List<ItemOp.Delete> followers) {
+    static ItemOp.Delete unguarded(ItemKey key) {
+      return new ItemOp.Delete(key, null, null);
+    }
+
+    Group and(ItemOp.Delete follower) {
+      return new Group(
+          head, guard, token, Stream.concat(followers.stream(), Stream.of(follower)).toList());
+    }
+
     List<ItemOp> ops() {
       List<ItemOp> ops = new ArrayList<>(List.of(new ItemOp.Delete(head, guard, token)));
-      followers.forEach(key -> ops.add(new ItemOp.Delete(key, null, null)));
+      ops.addAll(followers);
       return ops;
     }
   }
@@ -72,13 +84,26 @@ record Removal(int removed, Set<ItemKey> changed) {
     List<Group> left = new ArrayList<>();
     for (Group group : groups) {
       Item head = found.get(group.head());
-      if (head != null && group.guard() != null && !head.version().equals(group.guard())) {
-        changed.add(group.head());
-      } else if (head != null) {
-        List<ItemKey> followers = group.followers().stream().filter(found::containsKey).toList();
+      boolean stands = head != null && meets(head, group.guard());
+      List<ItemOp.Delete> followers = new ArrayList<>();
+      for (ItemOp.Delete follower : group.followers()) {
+        Item item = found.get(follower.key());
+        if (item != null && stands && meets(item, follower.guard())) {
+          followers.add(follower);
+        } else if (item != null) {
+          changed.add(follower.key());
+        }
+      }
+      if (stands) {
         left.add(new Group(group.head(), group.guard(), null, followers));
+      } else if (head != null) {
+        changed.add(group.head());
       }
     }
     return left;
+  }
+
+  private static boolean meets(Item item, @Nullable Version guard) {
+    return guard == null || item.version().equals(guard);
   }
 }

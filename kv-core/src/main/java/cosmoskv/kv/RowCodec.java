@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.google.common.collect.Lists;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Json;
@@ -26,6 +27,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,6 +64,17 @@ final class RowCodec {
 
   /** The row in an item, which is its own or a copy. Only its own item's token is of use. */
   static StoredRow decode(TableLayout table, Item item, boolean own) {
+    return decode(table, table.table().columns(), item, own);
+  }
+
+  /** The key of the row that an entry stands for. */
+  static Key keyIn(TableLayout table, Item entry) {
+    List<Column> key =
+        Lists.transform(table.table().key(), name -> table.table().column(name).orElseThrow());
+    return decode(table, key, entry, false).key();
+  }
+
+  private static StoredRow decode(TableLayout table, List<Column> columns, Item item, boolean own) {
     if (item.revision() > table.revision()) {
       String fault = "the item (pk %s, sk %s) is of revision %s, and the schema at %s";
       throw RowErrors.of(
@@ -69,7 +82,6 @@ final class RowCodec {
           table.name(),
           fault.formatted(item.key().pk(), item.key().sk(), item.revision(), table.revision()));
     }
-    List<Column> columns = table.table().columns();
     var pairs = new @Nullable Object[2 * columns.size()];
     int next = 0;
     for (Column column : columns) {
@@ -100,8 +112,17 @@ final class RowCodec {
 
   /** The row in an item, or null if the item is damaged. */
   static @Nullable StoredRow tryDecode(TableLayout table, Item item) {
+    return unlessDamaged(() -> decode(table, item, false));
+  }
+
+  /** The key in an entry, or null if the item is damaged. */
+  static @Nullable Key tryKeyIn(TableLayout table, Item entry) {
+    return unlessDamaged(() -> keyIn(table, entry));
+  }
+
+  private static <T> @Nullable T unlessDamaged(Supplier<T> decoding) {
     try {
-      return decode(table, item, false);
+      return decoding.get();
     } catch (DatabaseException e) {
       if (e.reason() == Reason.CANNOT_DECODE) {
         return null;

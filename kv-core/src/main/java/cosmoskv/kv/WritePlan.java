@@ -31,7 +31,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A store applies them in order and names the first that fails, so the order carries meaning.
  * First come the rows' own items and the checks, in the batch's order; then the entries that cannot
  * be refused; last the unique entries that must be new. A taken unique value is thus reported only
- * when every guard holds. Entries need no guard, as they change only along with their row's item.
+ * when every guard holds. Entries need no guard, as they change only along with their row's item. A
+ * key-only entry holds nothing but the key and the expiry, so it is left alone while it stays and
+ * those do; its version is then an earlier one of its row's.
  */
 final class WritePlan {
   /**
@@ -86,9 +88,11 @@ final class WritePlan {
     for (int i = 0; i < ops.size(); i++) {
       TableLayout table = ops.get(i).table();
       if (ops.get(i) instanceof Op.Increment add && add.previous() == null) {
-        for (IndexLayout index : Entries.copying(table)) {
-          var entry = new ItemOp.Delete(new ItemKey(Keys.pk(table, index), ""), null, null);
-          plan.unread.add(new Step(entry, i, null));
+        for (IndexLayout index : Entries.followingCounters(table)) {
+          if (index.storage().isApart()) {
+            var entry = new ItemOp.Delete(new ItemKey(Keys.pk(table, index), ""), null, null);
+            plan.unread.add(new Step(entry, i, null));
+          }
         }
       }
     }
@@ -150,7 +154,7 @@ final class WritePlan {
     } else {
       guards.add(new Step(withoutValues(op, Keys.row(table, op.key()), now), origin, null));
       if (op instanceof Op.Delete delete) {
-        Entries.copied(table, delete.previous()).keySet().forEach(key -> remove(key, origin));
+        Entries.apart(table, delete.previous()).keySet().forEach(key -> remove(key, origin));
       }
     }
   }
@@ -168,9 +172,8 @@ final class WritePlan {
 
   private void moveEntries(
       int origin, TableLayout table, @Nullable StoredRow before, StoredRow after, Item item) {
-    Map<ItemKey, IndexLayout> had =
-        before == null ? new HashMap<>() : Entries.copied(table, before);
-    Map<ItemKey, IndexLayout> has = Entries.copied(table, after);
+    Map<ItemKey, IndexLayout> had = before == null ? new HashMap<>() : Entries.apart(table, before);
+    Map<ItemKey, IndexLayout> has = Entries.apart(table, after);
     if (has.size() > Table.MAX_ENTRIES) {
       String fault = "A row of table '%s' would have %s index entries; the limit is %s";
       throw new DatabaseException(
@@ -179,10 +182,15 @@ final class WritePlan {
           .atKey(after.key())
           .atOperation(origin);
     }
+    boolean redated = before != null && before.expiresAt() != after.expiresAt();
     has.forEach(
         (key, index) -> {
-          Item copy = item.copiedTo(key, Map.of());
-          if (had.remove(key) == null && index.index().unique()) {
+          boolean stays = had.remove(key) != null;
+          if (stays && !redated && Entries.isKeyOnly(index)) {
+            return;
+          }
+          Item copy = Entries.item(table, index, key, item);
+          if (!stays && index.index().unique()) {
             claims.add(new Step(new ItemOp.Create(copy), origin, index));
           } else {
             // An upsert, since an expired row with the same key may have left this entry behind.

@@ -28,6 +28,9 @@ public interface LayerHost {
     return (Attempt) tx;
   }
 
+  /** The database, whose reads are strong even if the application's view has relaxed them. */
+  Database withStrongReads();
+
   /** A layer's state for the whole database, made on first use from the default partition. */
   <R extends Resident> R resident(Class<R> type, Function<Database, R> first);
 

@@ -17,6 +17,7 @@ import cosmoskv.job.Job;
 import cosmoskv.migration.Planner.Move;
 import cosmoskv.migration.Planner.Needs;
 import cosmoskv.schema.Schema;
+import cosmoskv.schema.Table;
 import cosmoskv.spi.DatabaseAdapter;
 import cosmoskv.spi.Op;
 import cosmoskv.spi.StorageLayout;
@@ -48,7 +49,8 @@ public final class DryRun {
 
   public static MigrationPlan of(Job job, MigrationOptions options, List<Schema> schemas) {
     Catalog catalog = Migration.start(job, schemas);
-    List<Move> moves = Planner.rehearse(catalog, schemas, options);
+    int slots = job.root().limits().slots();
+    List<Move> moves = Planner.rehearse(catalog, schemas, options, slots);
     Map<Move, List<Tally>> sweeps = new HashMap<>();
     List<Tally> tallies = new ArrayList<>();
     for (Move move : moves) {
@@ -96,7 +98,22 @@ public final class DryRun {
     Fit.Size size = tallies.stream().map(each -> each.size).reduce(Fit.Size.ZERO, Fit.Size::plus);
     long rows = tallies.stream().mapToLong(each -> each.rows).sum();
     double units = job.root().limits().sizing().requestUnitsOf(size);
-    return new MigrationPlan(steps, rows, size.operations(), units, waiting);
+    return new MigrationPlan(
+        steps, rows, size.operations(), units, waiting, advice(catalog, moves, schemas, slots));
+  }
+
+  private static List<String> advice(
+      Catalog catalog, List<Move> moves, List<Schema> schemas, int slots) {
+    Map<String, StoredSchema> after = new HashMap<>(catalog.schemas());
+    moves.forEach(move -> after.put(move.after().schema().id(), move.after()));
+    List<String> advice = new ArrayList<>();
+    for (Schema schema : schemas) {
+      StoredSchema stored = requireNonNull(after.get(schema.id()));
+      for (Table table : stored.schema().tables()) {
+        advice.addAll(Placement.advice(table, stored.table(table.name()).orElseThrow(), slots));
+      }
+    }
+    return advice;
   }
 
   private static String describe(Tally tally) {

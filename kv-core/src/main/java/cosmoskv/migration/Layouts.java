@@ -1,7 +1,5 @@
 package cosmoskv.migration;
 
-import cosmoskv.DatabaseException;
-import cosmoskv.DatabaseException.Reason;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Table;
@@ -9,11 +7,8 @@ import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.IndexLayout.Storage;
 import cosmoskv.spi.TableLayout;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * The changes that a migration makes to one table's layout. Each returns an equal layout if there
@@ -26,37 +21,20 @@ import java.util.stream.Stream;
 public final class Layouts {
   private Layouts() {}
 
-  /** The layout with only its ready indexes, as if it had been created so at this revision. */
-  public static TableLayout startingAt(int revision, TableLayout layout) {
-    List<IndexLayout> indexes =
-        layout.current().stream()
-            .filter(IndexLayout::ready)
-            .map(each -> life(each.index(), each.storage(), each.slot(), revision, true))
-            .toList();
-    return new TableLayout(layout.table(), revision, indexes, layout.mayExpire());
-  }
-
   /**
-   * Whether this life of an index is one that the definition asks for. Of lives that are alike, one
-   * of the same name comes first.
+   * The layout with only its ready indexes, as if it had been created so at this revision, in a
+   * store with so many slots.
    */
-  static boolean declares(Table table, TableLayout layout, IndexLayout life) {
-    for (Index index : table.indexes()) {
-      Stream<IndexLayout> alike =
-          layout.current().stream().filter(each -> isLifeOf(table, index, each));
-      if (alike
-          .min(Comparator.comparing(each -> !each.name().equals(index.name())))
-          .filter(life::equals)
-          .isPresent()) {
-        return true;
+  public static TableLayout startingAt(int revision, TableLayout layout, int slots) {
+    List<IndexLayout> indexes = new ArrayList<>();
+    for (IndexLayout each : layout.current()) {
+      boolean ousted = each.slot() >= slots && each.index().storage() == Index.Storage.AUTOMATIC;
+      Storage storage = ousted ? Storage.of(layout.table(), each.index(), false) : each.storage();
+      if (each.ready()) {
+        indexes.add(life(each.index(), storage, ousted ? -1 : each.slot(), revision));
       }
     }
-    return false;
-  }
-
-  /** Names do not count, so an index that is renamed keeps its entries. */
-  private static boolean isLifeOf(Table table, Index index, IndexLayout life) {
-    return index.answersLike(life.index()) && Storage.of(table, index) == life.storage();
+    return new TableLayout(layout.table(), revision, indexes, layout.mayExpire());
   }
 
   /** The stored columns that a definition does not name. */
@@ -67,16 +45,10 @@ public final class Layouts {
   }
 
   /** Starts to build the wanted indexes that take storage, with the new columns that they need. */
-  static TableLayout build(TableLayout layout, Table wanted) {
+  static TableLayout build(TableLayout layout, Table wanted, int slots) {
     int revision = layout.revision() + 1;
     List<IndexLayout> indexes = new ArrayList<>(layout.indexes());
-    for (Index index : lacking(layout, wanted)) {
-      Storage storage = Storage.of(wanted, index);
-      if (storage != Storage.KEY) {
-        int slot = place(wanted, index, storage, indexes);
-        indexes.add(life(index, storage, slot, revision, false));
-      }
-    }
+    indexes.addAll(Placement.toBuild(layout, wanted, revision, slots));
     if (indexes.size() == layout.indexes().size()) {
       return layout;
     }
@@ -85,28 +57,6 @@ public final class Layouts {
         .filter(column -> layout.table().column(column.name()).isEmpty())
         .forEach(columns::add);
     return new TableLayout(copy(layout.table(), columns, 1), revision, indexes, layout.mayExpire());
-  }
-
-  /** Finds room for an index beside those that are still written, and returns its slot or -1. */
-  private static int place(Table table, Index index, Storage storage, List<IndexLayout> indexes) {
-    List<Integer> taken =
-        indexes.stream()
-            .filter(each -> each.storage() == storage && each.until() == IndexLayout.CURRENT)
-            .map(IndexLayout::slot)
-            .toList();
-    boolean inline = storage == Storage.INLINE;
-    int most = inline ? Table.MAX_INLINE : Table.MAX_ENTRIES;
-    if (taken.size() >= most) {
-      String fault =
-          "Table '%s' has no room to build index '%s' while the present version's indexes still serve: at most %s can be %s. Drop or move one in a version of its own first"
-              .formatted(table.name(), index.name(), most, inline ? "inline" : "copied");
-      throw new DatabaseException(Reason.MIGRATION_REFUSED, fault)
-          .inTable(table.name())
-          .inIndex(index.name());
-    }
-    return inline
-        ? IntStream.range(0, most).filter(slot -> !taken.contains(slot)).findFirst().orElseThrow()
-        : -1;
   }
 
   /**
@@ -123,10 +73,11 @@ public final class Layouts {
               || wanted.indexes().stream().anyMatch(index -> index.implies(life.index()));
       indexes.add(
           life.covers(layout.revision())
-              ? ready(life, declares(wanted, layout, life) || (!moved && harmless))
+              ? ready(life, Placement.declares(wanted, layout, life) || (!moved && harmless))
               : life);
     }
-    lacking(layout, wanted).forEach(index -> indexes.add(life(index, Storage.KEY, -1, 1, true)));
+    Placement.lacking(layout, wanted)
+        .forEach(index -> indexes.add(life(index, Storage.KEY, -1, 1)));
     List<Column> columns = new ArrayList<>(wanted.columns());
     for (Column kept : beyond(wanted, layout)) {
       // The new code gives it no value, and a counter cannot be null.
@@ -195,12 +146,6 @@ public final class Layouts {
     return new TableLayout(last, layout.revision() + 1, layout.indexes(), layout.mayExpire());
   }
 
-  private static List<Index> lacking(TableLayout layout, Table wanted) {
-    return wanted.indexes().stream()
-        .filter(index -> layout.current().stream().noneMatch(life -> isLifeOf(wanted, index, life)))
-        .toList();
-  }
-
   /** What writers need of a table, with other columns and its history from one version on. */
   private static Table copy(Table table, List<Column> columns, int oldest) {
     Table.Builder copy =
@@ -213,9 +158,8 @@ public final class Layouts {
     return copy.build();
   }
 
-  private static IndexLayout life(
-      Index index, Storage storage, int slot, int since, boolean ready) {
-    return new IndexLayout(index, storage, slot, since, IndexLayout.CURRENT, ready);
+  private static IndexLayout life(Index index, Storage storage, int slot, int since) {
+    return new IndexLayout(index, storage, slot, since, IndexLayout.CURRENT, true);
   }
 
   private static IndexLayout ready(IndexLayout life, boolean ready) {

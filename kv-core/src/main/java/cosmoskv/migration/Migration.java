@@ -41,7 +41,8 @@ public final class Migration {
   }
 
   public static void run(Job job, MigrationOptions options, List<Schema> schemas) {
-    List<Move> moves = Planner.rehearse(start(job, schemas), schemas, options);
+    List<Move> moves =
+        Planner.rehearse(start(job, schemas), schemas, options, job.root().limits().slots());
     job.prepare(moves.stream().flatMap(move -> move.after().tables().stream()).distinct().toList());
     var migration = new Migration(job, start(job, schemas));
     while (migration.catalog.engine() == null
@@ -85,7 +86,8 @@ public final class Migration {
 
   private void reach(Schema wanted, MigrationOptions options) {
     boolean building = false;
-    for (Move move; (move = Planner.next(catalog.schemas(), wanted, options)) != null; ) {
+    int slots = job.root().limits().slots();
+    for (Move move; (move = Planner.next(catalog.schemas(), wanted, options, slots)) != null; ) {
       StoredSchema before = move.before();
       boolean ours = before != null && wanted.equals(before.work().target());
       if (building && !ours && requireNonNull(before).schema().version() < wanted.version()) {

@@ -36,7 +36,8 @@ import org.jspecify.annotations.Nullable;
  * indexes, and only then comes into force. Up to there it can be rolled back, so whatever cannot be
  * undone, such as a shorter retention, comes after.
  */
-public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOptions options) {
+public record Planner(
+    Map<String, StoredSchema> all, Schema wanted, MigrationOptions options, int slots) {
   /** What must happen before a move's result is stored. */
   enum Needs {
     NOTHING,
@@ -61,12 +62,13 @@ public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOpt
 
   /** The next move towards {@code wanted}, or null if there is nothing to do. */
   static @Nullable Move next(
-      Map<String, StoredSchema> all, Schema wanted, MigrationOptions options) {
-    return new Planner(all, wanted, options).choose();
+      Map<String, StoredSchema> all, Schema wanted, MigrationOptions options, int slots) {
+    return new Planner(all, wanted, options, slots).choose();
   }
 
   /** Every move to the end. It throws if one would be refused. */
-  static List<Move> rehearse(Catalog catalog, List<Schema> schemas, MigrationOptions options) {
+  static List<Move> rehearse(
+      Catalog catalog, List<Schema> schemas, MigrationOptions options, int slots) {
     // As they will be once they are in the present format.
     Map<String, StoredSchema> all =
         new TreeMap<>(
@@ -74,7 +76,7 @@ public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOpt
                 catalog.schemas(), each -> SettingsJson.read(SettingsJson.write(each))));
     List<Move> moves = new ArrayList<>();
     for (Schema schema : schemas) {
-      for (Move move; (move = next(all, schema, options)) != null; ) {
+      for (Move move; (move = next(all, schema, options, slots)) != null; ) {
         moves.add(move);
         all.put(schema.id(), move.after());
       }
@@ -187,7 +189,7 @@ public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOpt
     Work work = stored.work();
     // Dropped data must be gone before its name can be used again. Other work joins the next sweep.
     if (newer && !work.scrub() && work.erase().isEmpty() && work.behind().isEmpty()) {
-      StoredSchema building = Transitions.build(stored, wanted);
+      StoredSchema building = Transitions.build(stored, wanted, slots);
       List<String> steps = each("start writing ", Transitions.unread(building));
       return building.equals(stored)
           ? adopt(stored, Needs.NOTHING, stored, changes)
@@ -266,7 +268,8 @@ public record Planner(Map<String, StoredSchema> all, Schema wanted, MigrationOpt
 
   private TableLayout create(Table table) {
     requireFree(all.values(), wanted.id(), table.name());
-    return Layouts.startingAt(firstRevision(all.values(), table.name()), TableLayout.of(table));
+    return Layouts.startingAt(
+        firstRevision(all.values(), table.name()), TableLayout.of(table, slots), slots);
   }
 
   private void requireLayers(List<Definition> definitions) {

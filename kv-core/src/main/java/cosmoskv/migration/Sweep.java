@@ -171,7 +171,7 @@ final class Sweep {
     // Rewriting misses the entries of expired rows, and those made from a dropped column.
     Auditor auditor = job.adapter(partition).auditor();
     for (IndexLayout life : table.indexes()) {
-      boolean more = life.storage() == IndexLayout.Storage.COPIED && !life.covers(table.revision());
+      boolean more = life.storage().isApart() && !life.covers(table.revision());
       while (more && auditor != null && rejections.isEmpty()) {
         more = job.step(call -> auditor.clear(call, table, life));
       }

@@ -37,8 +37,9 @@ public final class Transitions {
    * Starts to build the wanted indexes, and has new upgrade steps tried on the rows of tables with
    * indexes. Changes nothing if there is neither.
    */
-  static StoredSchema build(StoredSchema stored, Schema wanted) {
-    StoredSchema next = eachTable(stored, wanted, Layouts::build);
+  static StoredSchema build(StoredSchema stored, Schema wanted, int slots) {
+    StoredSchema next =
+        eachTable(stored, wanted, (layout, table) -> Layouts.build(layout, table, slots));
     Work work = next.work();
     Map<String, Integer> rewrite = new TreeMap<>(work.rewrite());
     List<Table> upgraded =
@@ -122,9 +123,9 @@ public final class Transitions {
     boolean wantedBack =
         wanted
             .table(layout.name())
-            .filter(next -> Layouts.declares(next, layout, life))
+            .filter(next -> Placement.declares(next, layout, life))
             .isPresent();
-    return Layouts.declares(declared, layout, life)
+    return Placement.declares(declared, layout, life)
         || (wantedBack
             && Layouts.beyond(declared, layout).stream().map(Column::name).noneMatch(used));
   }
@@ -192,7 +193,7 @@ public final class Transitions {
             .forEach(column -> kept.add("column '" + column.name() + "' of " + table));
       }
       layout.current().stream()
-          .filter(life -> life.ready() && !Layouts.declares(declared, layout, life))
+          .filter(life -> life.ready() && !Placement.declares(declared, layout, life))
           .forEach(life -> kept.add("index '" + life.name() + "' of " + table));
     }
     stored.kept().forEach(definition -> kept.add("the earlier definition of " + definition));

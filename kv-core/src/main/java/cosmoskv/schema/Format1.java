@@ -114,7 +114,8 @@ public final class Format1 {
   public static Index typed(Index index, Versions versions) {
     List<String> eq = Lists.transform(index.eq(), name -> owner(name, versions));
     List<String> sort = Lists.transform(index.sort(), name -> owner(name, versions));
-    return new Index(index.name(), eq, sort, index.unique(), index.inline(), index.unless());
+    return new Index(
+        index.name(), eq, sort, index.unique(), index.storage(), index.unless(), false);
   }
 
   private static String owner(String column, Versions versions) {

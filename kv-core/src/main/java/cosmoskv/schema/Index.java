@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *     each distinct value
  * @param sort the columns that rank the entries; {@link #STAMP} ranks them by last change
  * @param unique whether no two rows may share their {@code eq} values
- * @param inline whether the entry lives in the row's own item rather than in a copy of it
+ * @param storage where its entries are kept, which changes the bill and no answer
  * @param unless a boolean column that leaves a row out while it is true, or null
  * @param ignoreCase whether its strings are equal and ranked without regard to letter case
  */
@@ -23,11 +23,28 @@ public record Index(
     List<String> eq,
     List<String> sort,
     boolean unique,
-    boolean inline,
+    Storage storage,
     @Nullable String unless,
     boolean ignoreCase) {
   /** The name under which an index sorts by {@link cosmoskv.Version#stamp()}. */
   public static final String STAMP = "_u";
+
+  /** Where an index asks to keep its entries. */
+  public enum Storage {
+    /**
+     * Where they are now. A new index is inline if it can be; otherwise key-only if its table has a
+     * counter, and else copied.
+     */
+    AUTOMATIC,
+    /**
+     * In the row's own item, which adds no item to a write. Not for unique or multi-valued ones.
+     */
+    INLINE,
+    /** In items with a copy of the row, which one request reads and every write rewrites. */
+    COPIED,
+    /** In items with the row's key, written only when they move. A read takes a second request. */
+    KEY_ONLY
+  }
 
   /** Copies the lists. */
   public Index {
@@ -35,46 +52,49 @@ public record Index(
     sort = List.copyOf(sort);
   }
 
-  /** An index that heeds letter case. */
-  public Index(
-      String name,
-      List<String> eq,
-      List<String> sort,
-      boolean unique,
-      boolean inline,
-      @Nullable String unless) {
-    this(name, eq, sort, unique, inline, unless, false);
-  }
-
   /** A plain index. */
   public static Index on(String name, String... eq) {
-    return new Index(name, List.of(eq), List.of(), false, false, null);
+    return new Index(name, List.of(eq), List.of(), false, Storage.AUTOMATIC, null, false);
   }
 
   /** A unique index. */
   public static Index uniqueOn(String name, String... eq) {
-    return new Index(name, List.of(eq), List.of(), true, false, null);
+    return new Index(name, List.of(eq), List.of(), true, Storage.AUTOMATIC, null, false);
   }
 
   /** This index, ranked by these columns after any that it has. */
   public Index sortedBy(String... columns) {
     List<String> all = Stream.concat(sort.stream(), Stream.of(columns)).toList();
-    return new Index(name, eq, all, unique, inline, unless, ignoreCase);
+    return new Index(name, eq, all, unique, storage, unless, ignoreCase);
   }
 
   /** This index, blind to letter case. Rows keep their text as it was written. */
   public Index ignoringCase() {
-    return new Index(name, eq, sort, unique, inline, unless, true);
+    return new Index(name, eq, sort, unique, storage, unless, true);
   }
 
-  /** This index, inline. */
+  /** This index, {@linkplain Storage#INLINE inline}. */
   public Index inlined() {
-    return new Index(name, eq, sort, unique, true, unless, ignoreCase);
+    return storedAs(Storage.INLINE);
+  }
+
+  /** This index, {@linkplain Storage#COPIED copied}. */
+  public Index copied() {
+    return storedAs(Storage.COPIED);
+  }
+
+  /** This index, {@linkplain Storage#KEY_ONLY key-only}. */
+  public Index keyOnly() {
+    return storedAs(Storage.KEY_ONLY);
+  }
+
+  private Index storedAs(Storage wanted) {
+    return new Index(name, eq, sort, unique, wanted, unless, ignoreCase);
   }
 
   /** This index, without the rows in which {@code booleanColumn} is true. */
   public Index skipping(String booleanColumn) {
-    return new Index(name, eq, sort, unique, inline, booleanColumn, ignoreCase);
+    return new Index(name, eq, sort, unique, storage, booleanColumn, ignoreCase);
   }
 
   /** Whether both give the same answers whatever their names and storage. */

@@ -51,8 +51,10 @@ public record SchemaChange(
     KEY_INDEX_ADDED(Impact.SAFE),
     /** The index gives other answers under the same name. */
     INDEX_REDEFINED(Impact.NEEDS_BACKFILL),
-    /** The index moved between copied and inline. */
+    /** The index asks for another storage, and is rebuilt unless it has that already. */
     INDEX_MOVED(Impact.NEEDS_BACKFILL),
+    /** The index no longer asks for a storage, and keeps the one that it has. */
+    STORAGE_UNSET(Impact.SAFE),
     INDEX_DROPPED(Impact.SAFE),
     /** A unique index is dropped or weakened, and cannot be kept for the previous release. */
     UNIQUE_DROPPED(Impact.BREAKING),

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableBiMap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import cosmoskv.DatabaseException;
@@ -28,6 +29,16 @@ public final class SchemaJson {
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .build();
+
+  /** The flags by which an index asks for a storage. */
+  private static final ImmutableBiMap<String, Index.Storage> STORAGES =
+      ImmutableBiMap.of(
+          "inline",
+          Index.Storage.INLINE,
+          "copied",
+          Index.Storage.COPIED,
+          "keyOnly",
+          Index.Storage.KEY_ONLY);
 
   private SchemaJson() {}
 
@@ -200,14 +211,20 @@ public final class SchemaJson {
             "sort",
             "unique",
             "inline",
+            "copied",
+            "keyOnly",
             "unless",
             "ignoreCase");
+    List<String> asked = STORAGES.keySet().stream().filter(fields::flag).toList();
+    if (asked.size() > 1) {
+      throw fields.fault("only one of " + asked + " can be true");
+    }
     return new Index(
         fields.text("name"),
         fields.texts("eq"),
         fields.texts("sort"),
         fields.flag("unique"),
-        fields.flag("inline"),
+        asked.stream().map(STORAGES::get).findFirst().orElse(Index.Storage.AUTOMATIC),
         fields.has("unless") ? fields.text("unless") : null,
         fields.flag("ignoreCase"));
   }
@@ -262,7 +279,7 @@ public final class SchemaJson {
     index.eq().forEach(node.putArray("eq")::add);
     index.sort().forEach(node.putArray("sort")::add);
     flag(node, "unique", index.unique());
-    flag(node, "inline", index.inline());
+    STORAGES.forEach((name, storage) -> flag(node, name, index.storage() == storage));
     flag(node, "ignoreCase", index.ignoreCase());
     return index.unless() == null ? node : node.put("unless", index.unless());
   }

@@ -162,11 +162,13 @@ record TableDiff(Table before, Table after, List<SchemaChange> changes) {
           name,
           "redefine " + named(index) + " of",
           notice);
-    } else if (same.inline() != index.inline() && !after.keyServes(index)) {
-      add(
-          Kind.INDEX_MOVED,
-          name,
-          "make " + named(index) + (index.inline() ? " inline in" : " copied in"));
+    } else if (same.storage() != index.storage() && !after.keyServes(index)) {
+      switch (index.storage()) {
+        case AUTOMATIC -> add(Kind.STORAGE_UNSET, name, "keep " + named(index) + " where it is in");
+        case INLINE -> add(Kind.INDEX_MOVED, name, "make " + named(index) + " inline in");
+        case COPIED -> add(Kind.INDEX_MOVED, name, "make " + named(index) + " copied in");
+        case KEY_ONLY -> add(Kind.INDEX_MOVED, name, "make " + named(index) + " key-only in");
+      }
     } else if (!same.name().equals(name)) {
       add(Kind.RENAMED, name, "give the name '" + name + "' to " + named(same) + " of");
     }

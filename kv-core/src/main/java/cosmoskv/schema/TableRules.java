@@ -38,13 +38,17 @@ record TableRules(Table table) {
     distinct("index", table.indexes().stream().map(Index::name).toList());
     table.indexes().forEach(this::checkIndex);
     List<Index> stored = table.indexes().stream().filter(i -> !table.keyServes(i)).toList();
-    List<String> inline = stored.stream().filter(Index::inline).map(Index::name).toList();
+    List<String> inline =
+        stored.stream()
+            .filter(index -> index.storage() == Index.Storage.INLINE)
+            .map(Index::name)
+            .toList();
     require(
         inline.size() <= Table.MAX_INLINE,
         "at most " + Table.MAX_INLINE + " indexes can be inline, not " + inline);
     require(
         stored.size() - inline.size() <= Table.MAX_ENTRIES,
-        "at most " + Table.MAX_ENTRIES + " indexes can be copied");
+        "at most " + Table.MAX_ENTRIES + " indexes can be copied or key-only");
 
     table.retention().ifPresent(this::checkRetention);
     distinct("name", table.columns().stream().map(column -> table.labelOf(column.name())).toList());
@@ -91,7 +95,7 @@ record TableRules(Table table) {
           "is multi, so " + role + " cannot sort by it");
     }
     require(
-        !index.inline() || (!index.unique() && lists.isEmpty()),
+        index.storage() != Index.Storage.INLINE || (!index.unique() && lists.isEmpty()),
         role + " is unique or multi-valued, so it cannot be inline");
     require(
         !index.ignoreCase()

@@ -70,7 +70,10 @@ public interface Auditor {
    */
   Stretch audit(Requests requests, TableLayout table, @Nullable String from, boolean repair);
 
-  /** Removes some entries of a copied index that is retired; says whether others may be left. */
+  /**
+   * Removes some entries of a retired index that are items of their own; says whether others may be
+   * left.
+   */
   boolean clear(Call call, TableLayout table, IndexLayout retired);
 
   /** What is wrong with a row by itself, whatever its entries. */

@@ -4,6 +4,7 @@ import cosmoskv.Cost;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import java.time.Duration;
+import java.util.function.Supplier;
 
 /**
  * One call by the application, as it passes down to the backend: its deadline and its cost so far.
@@ -18,6 +19,8 @@ public final class Call {
   private long itemsWritten;
   private double requestUnits;
   private int retries;
+  private boolean mayBeStale;
+  private boolean hasReadStale;
   private Runnable sendCheck = () -> {};
 
   /** A call that begins now. */
@@ -68,6 +71,31 @@ public final class Call {
     }
     retried();
     return true;
+  }
+
+  /** Runs reads that a store may, or may not, answer from an earlier state of the items. */
+  public <T> T reading(boolean staleWillDo, Supplier<T> reads) {
+    boolean before = mayBeStale;
+    mayBeStale = staleWillDo;
+    try {
+      return reads.get();
+    } finally {
+      mayBeStale = before;
+    }
+  }
+
+  /**
+   * Says whether the next read may be stale, and notes that it is. Only a store that has a cheaper,
+   * stale way to read asks.
+   */
+  public boolean relax() {
+    hasReadStale |= mayBeStale;
+    return mayBeStale;
+  }
+
+  /** Whether a store has taken up {@link #relax()}. */
+  public boolean hasReadStale() {
+    return hasReadStale;
   }
 
   /** Sets what {@link #beforeSend()} does. */

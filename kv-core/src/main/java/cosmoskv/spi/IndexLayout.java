@@ -1,11 +1,12 @@
 package cosmoskv.spi;
 
+import cosmoskv.schema.Column;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Table;
 
 /**
- * One life of an index in storage. An index that is dropped and added again, or moved between
- * copied and inline, has a layout for each life, so their entries never mix.
+ * One life of an index in storage. An index that is dropped and added again, or moved to another
+ * storage, has a layout for each life, so their entries never mix.
  *
  * @param storage where the entries are
  * @param slot for an inline index, which of the item's slots it has; otherwise -1
@@ -25,11 +26,30 @@ public record IndexLayout(
     /** In a slot of the row's own item. */
     INLINE,
     /** In items that hold a copy of the row. */
-    COPIED;
+    COPIED,
+    /** In items that hold the row's key and expiry. */
+    KEY_ONLY;
 
-    /** The storage that a table's index asks for. */
-    public static Storage of(Table table, Index index) {
-      return table.keyServes(index) ? KEY : index.inline() ? INLINE : COPIED;
+    /** The storage for a new index of a table, where a slot is or is not to be had. */
+    public static Storage of(Table table, Index index, boolean slotIsFree) {
+      if (table.keyServes(index)) {
+        return KEY;
+      }
+      boolean single =
+          !index.unique()
+              && index.eq().stream().noneMatch(name -> table.column(name).orElseThrow().multi());
+      // Only an increment that rewrites no entry can go without reading its row.
+      Storage apart = table.columns().stream().anyMatch(Column::counter) ? KEY_ONLY : COPIED;
+      return switch (index.storage()) {
+        case AUTOMATIC, INLINE -> single && slotIsFree ? INLINE : apart;
+        case COPIED -> COPIED;
+        case KEY_ONLY -> KEY_ONLY;
+      };
+    }
+
+    /** Whether the entries are items of their own. */
+    public boolean isApart() {
+      return this == COPIED || this == KEY_ONLY;
     }
   }
 

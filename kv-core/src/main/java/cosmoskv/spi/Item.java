@@ -7,7 +7,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a store keeps: a row, or an index entry with a copy of it. A store gives it back as it came.
+ * What a store keeps: a row, or an index entry with a copy of it or of its key. A store gives it
+ * back as it came.
  *
  * @param row the values by column: strings, booleans, and longs within ±(2<sup>53</sup> − 1)
  * @param version the row's version

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * Before {@link #prepare} it creates nothing and fails with {@link Reason#MIGRATION_REQUIRED}. An
  * item whose values are damaged comes back with none, so that the layers above can name it. A
  * partition's name is any Unicode text of at most 512 UTF-8 bytes, the empty one included.
+ *
+ * <p>Reads are strongly consistent. A store whose stale reads are cheaper may make one wherever
+ * {@link Call#relax()} says so.
  */
 public interface KeyValueStore extends AutoCloseable {
   /**

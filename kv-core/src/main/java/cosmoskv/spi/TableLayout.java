@@ -33,14 +33,27 @@ public record TableLayout(
     this(table, revision, indexes, mayExpire, false);
   }
 
-  /** The layout of a new table. */
+  /** The layout of a new table, in a store with room for all inline indexes. */
   public static TableLayout of(Table table) {
+    return of(table, Table.MAX_INLINE);
+  }
+
+  /** The layout of a new table. Indexes that ask for no storage get the slots that are left. */
+  public static TableLayout of(Table table, int slots) {
     List<IndexLayout> indexes = new ArrayList<>();
-    int slots = 0;
+    long spare =
+        slots
+            - table.indexes().stream()
+                .filter(index -> index.storage() == Index.Storage.INLINE && !table.keyServes(index))
+                .count();
+    int next = 0;
     for (Index index : table.indexes()) {
-      var storage = IndexLayout.Storage.of(table, index);
-      int slot = storage == IndexLayout.Storage.INLINE ? slots++ : -1;
-      indexes.add(new IndexLayout(index, storage, slot, 1, IndexLayout.CURRENT, true));
+      boolean asks = index.storage() == Index.Storage.INLINE;
+      var storage = IndexLayout.Storage.of(table, index, asks || spare > 0);
+      boolean inline = storage == IndexLayout.Storage.INLINE;
+      spare -= inline && !asks ? 1 : 0;
+      indexes.add(
+          new IndexLayout(index, storage, inline ? next++ : -1, 1, IndexLayout.CURRENT, true));
     }
     return new TableLayout(table, 1, indexes, table.retention().isPresent());
   }

@@ -51,6 +51,7 @@ final class Attempt implements Transaction, LayerHost.Attempt {
   private final Session session;
   private final Call call;
   private final HotRows.Turn turn;
+  private final boolean staleWillDo;
   private final Map<RowId, Draft> drafts = new LinkedHashMap<>();
   private final Set<RowId> freeValues = new LinkedHashSet<>();
 
@@ -61,7 +62,8 @@ final class Attempt implements Transaction, LayerHost.Attempt {
   private @Nullable List<Definition> definitions;
   private boolean finished;
 
-  Attempt(Database database, Session session, Call call, HotRows.Turn turn) {
+  Attempt(Database database, Session session, Call call, HotRows.Turn turn, boolean staleWillDo) {
+    this.staleWillDo = staleWillDo;
     this.database = database;
     this.session = session;
     this.call = call;
@@ -84,7 +86,8 @@ final class Attempt implements Transaction, LayerHost.Attempt {
     if (!unknown.isEmpty()) {
       unknown.forEach(draft -> turn.approach(draft.id));
       List<Optional<StoredRow>> rows =
-          session.get(call, table.name(), Lists.transform(unknown, draft -> draft.id.key()));
+          session.get(
+              call, table.name(), Lists.transform(unknown, draft -> draft.id.key()), staleWillDo);
       for (int i = 0; i < rows.size(); i++) {
         unknown.get(i).found(table, rows.get(i).orElse(null));
       }
@@ -109,7 +112,7 @@ final class Attempt implements Transaction, LayerHost.Attempt {
             .anyMatch(draft -> holds(layout, draft, draft.original, unique, value))) {
       return known;
     }
-    StoredRow row = session.lookup(call, table, index, value.key()).orElse(null);
+    StoredRow row = session.lookup(call, table, index, value.key(), staleWillDo).orElse(null);
     if (row == null) {
       freeValues.add(value);
       return Optional.empty();
@@ -200,7 +203,9 @@ final class Attempt implements Transaction, LayerHost.Attempt {
     Draft draft = draft(layout, key);
     if (draft.changed && !draft.read) {
       // The insert that this undoes must still fail if the key is taken.
-      draft.found(layout, session.get(call, table, List.of(draft.id.key())).get(0).orElse(null));
+      draft.found(
+          layout,
+          session.get(call, table, List.of(draft.id.key()), staleWillDo).get(0).orElse(null));
     }
     load(layout, List.of(draft));
     boolean present = draft.current != null;
@@ -313,6 +318,13 @@ final class Attempt implements Transaction, LayerHost.Attempt {
 
   void end() {
     participants.forEach(LayerHost.Participant::end);
+  }
+
+  /**
+   * Whether any of the reads may show an earlier state than the one that stood when it was made.
+   */
+  boolean mayBeStale() {
+    return staleWillDo && call.hasReadStale();
   }
 
   /** A row that two of the reads disagree about, or null. */

@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a transaction read, for telling whether it all held at one moment without writing.
  *
- * <p>A found row that still has its version was unchanged all along. An absent one may have come
- * and gone, so it is known only at the instants that it is read. With one absent read, that is read
- * again first, and every found row then spans that instant. With more, no order of reads will do,
- * and the checks are committed as one batch.
+ * <p>A found row that still has its version was unchanged all along, also if its first read was
+ * stale. An absent one may have come and gone, so it is known only at the instants that it is read.
+ * With one absent read, that is read again first, and every found row then spans that instant. With
+ * more, no order of reads will do, and the checks are committed as one batch.
  */
 record ReadSet(List<StoredRow> found, List<RowId> absent) {
   int size() {
@@ -34,8 +34,8 @@ record ReadSet(List<StoredRow> found, List<RowId> absent) {
     for (RowId id : absent) {
       Optional<StoredRow> row =
           id.index() == null
-              ? session.get(call, id.table(), List.of(id.key())).get(0)
-              : session.lookup(call, id.table(), id.index(), id.key());
+              ? session.get(call, id.table(), List.of(id.key()), false).get(0)
+              : session.lookup(call, id.table(), id.index(), id.key(), false);
       if (row.isPresent()) {
         return id;
       }
@@ -47,7 +47,7 @@ record ReadSet(List<StoredRow> found, List<RowId> absent) {
             .entrySet()) {
       List<StoredRow> before = table.getValue();
       List<Optional<StoredRow>> now =
-          session.get(call, table.getKey(), before.stream().map(StoredRow::key).toList());
+          session.get(call, table.getKey(), before.stream().map(StoredRow::key).toList(), false);
       for (int i = 0; i < before.size(); i++) {
         if (!now.get(i).map(StoredRow::version).equals(Optional.of(before.get(i).version()))) {
           return RowId.of(before.get(i));

@@ -34,7 +34,9 @@ import org.jspecify.annotations.Nullable;
  * Runs a transaction's body until one attempt commits.
  *
  * <p>Whatever leaves a transaction, a value or an exception, rests on reads that held at one
- * moment. A commit proves that by its guards; otherwise the {@link ReadSet} does.
+ * moment. A commit proves that by its guards; otherwise the {@link ReadSet} does. Since either
+ * follows, the first attempt takes stale reads where they are cheaper. Later ones read strongly, so
+ * a lagging replica costs one attempt at most.
  *
  * <p>With an idempotency key, every attempt starts its batch by creating the same receipt, so at
  * most one commits. An attempt whose outcome is unknown can therefore be followed by another. Until
@@ -42,6 +44,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TransactionRun<T extends @Nullable Object> {
   private static final int UNKNOWN_ATTEMPTS = 3;
+
+  /** Why a failure is not passed on: a row was stale or, if that is null, the receipt exists. */
+  private record Excuse(@Nullable RowId stale) {}
 
   private record Doubt(Attempt attempt, Commit commit, DatabaseException error) {}
 
@@ -109,12 +114,12 @@ public final class TransactionRun<T extends @Nullable Object> {
 
   private boolean attempts(Call call) {
     try (HotRows.Turn turn = session.engine.hotRows.turn(session, call)) {
-      while (true) {
+      for (boolean first = true; ; first = false) {
         if (doubts.isEmpty()) {
           attempts.forEach(Attempt::end);
           attempts.clear();
         }
-        var next = new Attempt(database, session, call, turn);
+        var next = new Attempt(database, session, call, turn, first);
         attempts.add(next);
         RowId contested = attempt(call, next);
         if (contested == null) {
@@ -122,7 +127,7 @@ public final class TransactionRun<T extends @Nullable Object> {
         }
         turn.lost(contested);
       }
-    } catch (RuntimeException e) {
+    } catch (Exception e) {
       if (doubts.isEmpty()) {
         throw e;
       }
@@ -137,16 +142,20 @@ public final class TransactionRun<T extends @Nullable Object> {
   private @Nullable RowId attempt(Call call, Attempt attempt) {
     try {
       value = attempt.run(body);
-    } catch (RuntimeException e) {
-      return abort(call, attempt, e, false);
+    } catch (Exception | AssertionError e) {
+      // A body in another language of the JVM may throw a checked exception.
+      Excuse excuse = excuse(call, attempt, e, false);
+      if (excuse == null) {
+        throw e;
+      }
+      return excuse.stale();
     }
     if (attempt.contradicted() != null) {
       return attempt.contradicted();
     }
     List<Write> writes = attempt.writes();
     if (writes.isEmpty() && receipt == null) {
-      ReadSet reads = attempt.reads();
-      RowId stale = reads.size() > 1 ? reads.findStale(session, call) : null;
+      RowId stale = findStale(call, attempt, false);
       if (stale == null) {
         announcement = () -> attempt.committed(List.of());
       }
@@ -210,32 +219,57 @@ public final class TransactionRun<T extends @Nullable Object> {
     return abort(call, attempt, commit.error(failed), true);
   }
 
-  /**
-   * Passes a failure on, unless stale reads or an earlier delivery may have caused it.
-   *
-   * @param observed whether the failure itself tells something of the stored state
-   */
+  /** Passes a failure on, unless it has an {@link #excuse}. */
   private @Nullable RowId abort(
-      Call call, Attempt attempt, RuntimeException failure, boolean observed) {
-    if (attempt.contradicted() != null) {
-      return attempt.contradicted();
-    } else if (failure instanceof DatabaseException known && isOutage(known.reason())) {
+      Call call, Attempt attempt, DatabaseException failure, boolean observed) {
+    Excuse excuse = excuse(call, attempt, failure, observed);
+    if (excuse == null) {
       throw failure;
     }
+    return excuse.stale();
+  }
+
+  /** Null unless stale reads or an earlier delivery may have caused the failure. */
+  private @Nullable Excuse excuse(Call call, Attempt attempt, Throwable failure, boolean observed) {
+    if (attempt.contradicted() != null) {
+      return new Excuse(attempt.contradicted());
+    } else if (failure instanceof DatabaseException known && isOutage(known.reason())) {
+      return null;
+    }
     try {
-      ReadSet reads = attempt.reads();
-      RowId stale = reads.size() > (observed ? 0 : 1) ? reads.findStale(session, call) : null;
-      if (stale != null || findReceipt(call)) {
-        return stale;
-      }
+      RowId stale = findStale(call, attempt, observed);
+      return stale != null || findReceipt(call) ? new Excuse(stale) : null;
     } catch (DatabaseException e) {
       // A read set that is too large to check is better explained by the failure itself.
-      if (e.reason() != Reason.TOO_LARGE || !(failure instanceof DatabaseException)) {
-        e.addSuppressed(failure);
-        throw e;
+      if (e.reason() == Reason.TOO_LARGE && failure instanceof DatabaseException) {
+        return null;
       }
+      e.addSuppressed(failure);
+      throw e;
     }
-    throw failure;
+  }
+
+  /**
+   * Confirms the reads of an attempt that does not commit. One strong read confirms itself.
+   *
+   * @param observed whether the attempt's failure tells something of the stored state too
+   */
+  private @Nullable RowId findStale(Call call, Attempt attempt, boolean observed) {
+    ReadSet reads = attempt.reads();
+    if (reads.size() <= (observed || attempt.mayBeStale() ? 0 : 1)) {
+      return null;
+    }
+    try {
+      return reads.findStale(session, call);
+    } catch (DatabaseException e) {
+      // Only a write confirms several absences, and they may be a replica's alone.
+      if (attempt.mayBeStale()
+          && reads.absent().size() > 1
+          && (e.reason() == Reason.TOO_LARGE || e.reason() == Reason.ACCESS_DENIED)) {
+        return reads.absent().get(0);
+      }
+      throw e;
+    }
   }
 
   private static boolean isOutage(Reason reason) {

@@ -26,15 +26,18 @@ final class ContainerDefinition {
   private static final List<String> COMPOSITE = List.of("/pk", "/sk");
 
   /**
-   * The slots share a wildcard. A path that is named outright gets an index entry for every item,
-   * also for one that lacks it.
+   * The properties of {@code ix} share a wildcard. A path that is named outright gets an index
+   * entry for every item, also for one that lacks it.
    */
   private static final List<Indexed> INDEXED =
       List.of(
           new Indexed("/pk/?", List.of("/pk/?")),
           new Indexed("/sk/?", List.of("/sk/?")),
           new Indexed(
-              "/ix/*", Documents.SLOTS.stream().map(slot -> "/ix/" + slot + "/?").toList()));
+              "/ix/*",
+              Stream.concat(Documents.SLOTS.stream(), Stream.of("p", "x"))
+                  .map(slot -> "/ix/" + slot + "/?")
+                  .toList()));
 
   /** Paths that queries need, and the included path that provides them. */
   private record Indexed(String rule, List<String> paths) {}

@@ -33,10 +33,10 @@ final class ContainerSetup {
   private final Requests requests;
   private final Ownership ownership;
 
-  ContainerSetup(CosmosConfig config, Requests requests) {
+  ContainerSetup(CosmosConfig config, Requests requests, Reads reads) {
     this.config = config;
     this.requests = requests;
-    ownership = new Ownership(config, requests);
+    ownership = new Ownership(config, reads);
   }
 
   void prepare(Call call) {

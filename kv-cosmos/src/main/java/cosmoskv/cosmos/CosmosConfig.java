@@ -1,6 +1,7 @@
 package cosmoskv.cosmos;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.azure.core.credential.TokenCredential;
 import com.azure.cosmos.CosmosClientBuilder;
@@ -18,7 +19,7 @@ import java.util.function.Consumer;
  * opens nothing, and what cannot be right is refused with {@link Reason#INVALID_CONFIGURATION}.
  */
 public final class CosmosConfig {
-  /** The database's id unless {@link #withDatabaseId} gives another. */
+  /** The database's id unless the connection string or {@link #withDatabaseId} gives another. */
   public static final String DEFAULT_DATABASE_ID = "hot-updater";
 
   /** The container's id unless {@link #withContainerId} gives another. */
@@ -54,14 +55,17 @@ public final class CosmosConfig {
   private static CosmosConfig of(Credentials credentials) {
     return new CosmosConfig(
         credentials,
-        DEFAULT_DATABASE_ID,
+        validId("database", requireNonNullElse(credentials.database(), DEFAULT_DATABASE_ID)),
         DEFAULT_CONTAINER_ID,
         builder -> {},
         DatabaseOptions.defaults().withBatching(Batching.log()),
         DEFAULT_LEASE);
   }
 
-  /** The account in {@code AccountEndpoint=...;AccountKey=...;}. */
+  /**
+   * The account in {@code AccountEndpoint=...;AccountKey=...;}, and the database in its {@code
+   * Database=...} if it has one.
+   */
   public static CosmosConfig ofConnectionString(String connectionString) {
     return of(Credentials.ofConnectionString(connectionString));
   }
@@ -76,8 +80,14 @@ public final class CosmosConfig {
     return of(Credentials.ofEntra(endpoint, credential));
   }
 
-  /** Uses another database of the account. */
+  /** Uses another database of the account. It may not contradict the connection string. */
   public CosmosConfig withDatabaseId(String id) {
+    if (credentials.database() != null && !validId("database", id).equals(databaseId)) {
+      throw new DatabaseException(
+          Reason.INVALID_CONFIGURATION,
+          "The connection string names the database '%s', and '%s' is asked for. Give only one of them"
+              .formatted(databaseId, id));
+    }
     return new CosmosConfig(
         credentials, validId("database", id), containerId, clientOptions, options, schemaLease);
   }
@@ -91,7 +101,8 @@ public final class CosmosConfig {
   /**
    * Lets {@code hook} change the SDK's builder before each client starts. The builder comes with
    * the account, gateway mode, and endpoint discovery off. The library sets the throttling retries
-   * and the item serializer afterwards, and refuses a consistency weaker than Strong.
+   * and the item serializer afterwards, and refuses direct mode and a consistency weaker than the
+   * account's.
    */
   public CosmosConfig withClientOptions(Consumer<CosmosClientBuilder> hook) {
     return new CosmosConfig(credentials, databaseId, containerId, hook, options, schemaLease);

@@ -3,7 +3,6 @@ package cosmoskv.cosmos;
 import com.azure.cosmos.models.CosmosBatchOperationResult;
 import com.azure.cosmos.models.CosmosBatchResponse;
 import com.azure.cosmos.models.CosmosItemIdentity;
-import com.azure.cosmos.models.CosmosQueryRequestOptions;
 import com.azure.cosmos.models.CosmosReadManyRequestOptions;
 import com.azure.cosmos.models.PartitionKey;
 import com.azure.cosmos.models.SqlParameter;
@@ -15,6 +14,10 @@ import com.google.common.base.Preconditions;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.Fit;
+import cosmoskv.Version;
 import cosmoskv.limits.CosmosLimits;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.Environment;
@@ -41,16 +44,31 @@ final class CosmosStore implements KeyValueStore {
   private static final int FAILED_DEPENDENCY = 424;
   private static final int OWNER_MISSING = 1003;
 
+  /** Up to here, point reads cost less than a query. */
+  private static final int FEW_KEYS = 3;
+
+  /** One operation of each batch is kept for a marker. */
+  private static final Limits WITH_MARKER =
+      CosmosLimits.LIMITS.withBatch(
+          new Fit.Size(
+              CosmosLimits.LIMITS.batch().operations() - 1, CosmosLimits.LIMITS.batch().bytes()));
+
   private final CosmosConfig config;
   private final Environment environment;
   private final Requests requests;
+  private final Topology topology;
+  private final Reads reads;
+  private final PartitionList partitions;
   private final ContainerSetup setup;
 
   CosmosStore(CosmosConfig config) {
     this.config = config;
     environment = config.options().environment();
     requests = new Requests(config);
-    setup = new ContainerSetup(config, requests);
+    topology = new Topology(config, requests);
+    reads = new Reads(requests, topology, new ServiceClock(environment));
+    partitions = new PartitionList(environment, requests, reads);
+    setup = new ContainerSetup(config, requests, reads);
   }
 
   @Override
@@ -63,25 +81,33 @@ final class CosmosStore implements KeyValueStore {
   public Map<ItemKey, Item> get(Call call, String partition, List<ItemKey> keys) {
     String partitionValue = PartitionValues.of(partition);
     PartitionTag tag = PartitionTag.of(partition);
-    if (keys.size() == 1) {
-      return requests
-          .read(call, partitionValue, Documents.id(tag.onto(keys.get(0))))
-          .map(document -> Map.of(keys.get(0), tag.off(Documents.toItem(document))))
-          .orElse(Map.of());
-    }
-    if (keys.contains(Ownership.ENGINE) && requests.isClockUnproved()) {
+    List<String> ids = Lists.transform(keys, key -> Documents.id(tag.onto(key)));
+    Map<ItemKey, Item> items = new HashMap<>();
+    if (keys.size() <= FEW_KEYS) {
+      List<Optional<ObjectNode>> documents = reads.points(call, partitionValue, ids);
+      for (int i = 0; i < keys.size(); i++) {
+        ItemKey key = keys.get(i);
+        documents.get(i).ifPresent(document -> items.put(key, tag.off(Documents.toItem(document))));
+      }
+      return items;
+    } else if (keys.contains(Ownership.ENGINE) && reads.isClockUnproved()) {
       // A process's first read, which would otherwise leave its clock unchecked for a whole lease.
       get(call, partition, List.of(Ownership.ENGINE));
     }
     var partitionKey = new PartitionKey(partitionValue);
-    List<CosmosItemIdentity> ids = new ArrayList<>(keys.size());
-    for (ItemKey key : keys) {
-      ids.add(new CosmosItemIdentity(partitionKey, Documents.id(tag.onto(key))));
-    }
-    var options = new CosmosReadManyRequestOptions().setQueryMetricsEnabled(false);
-    Map<ItemKey, Item> items = new HashMap<>();
-    for (ObjectNode document :
-        requests.query(call, c -> c.readMany(ids, options, ObjectNode.class).flux())) {
+    List<CosmosItemIdentity> wanted =
+        ids.stream().map(id -> new CosmosItemIdentity(partitionKey, id)).toList();
+    Reads.Query<ObjectNode> many =
+        (container, keywords) ->
+            container
+                .readMany(
+                    wanted,
+                    new CosmosReadManyRequestOptions()
+                        .setQueryMetricsEnabled(false)
+                        .setKeywordIdentifiers(keywords),
+                    ObjectNode.class)
+                .flux();
+    for (ObjectNode document : reads.query(call, many)) {
       Item item = tag.off(Documents.toItem(document));
       items.put(item.key(), item);
     }
@@ -119,11 +145,7 @@ final class CosmosStore implements KeyValueStore {
   }
 
   private List<ObjectNode> query(Call call, String partition, SqlQuerySpec query, int limit) {
-    var options =
-        new CosmosQueryRequestOptions()
-            .setPartitionKey(new PartitionKey(PartitionValues.of(partition)))
-            .setQueryMetricsEnabled(false);
-    return requests.query(call, c -> c.queryItems(query, options, ObjectNode.class).byPage(limit));
+    return reads.query(call, PartitionValues.of(partition), query, limit);
   }
 
   /**
@@ -150,37 +172,75 @@ final class CosmosStore implements KeyValueStore {
   private static SqlQuerySpec queryFor(ItemRange range, int limit, String row) {
     String select = "SELECT TOP " + limit + " " + Documents.PROPERTIES + ", " + row;
     String direction = range.descending() ? " DESC" : " ASC";
-    var from = new SqlParameter("@from", range.from());
-    var to = new SqlParameter("@to", range.to());
+    List<SqlParameter> parameters =
+        Lists.newArrayList(
+            new SqlParameter("@from", range.from()), new SqlParameter("@to", range.to()));
+    String live = "";
+    if (range.expiredBy() != ItemRange.NONE_EXPIRED) {
+      live = " AND (NOT IS_DEFINED(c.ix.x) OR c.ix.x > @now)";
+      parameters.add(new SqlParameter("@now", range.expiredBy()));
+    }
     if (range.slot() == ItemRange.BY_KEY) {
       // The composite index serves only a query that orders by both of its paths.
-      String where = " FROM c WHERE c.pk = @pk AND c.sk >= @from AND c.sk < @to";
+      String where = " FROM c WHERE c.pk = @pk AND c.sk >= @from AND c.sk < @to" + live;
+      parameters.add(new SqlParameter("@pk", range.pk()));
       return new SqlQuerySpec(
           select + ", c.ix" + where + " ORDER BY c.pk" + direction + ", c.sk" + direction,
-          new SqlParameter("@pk", range.pk()),
-          from,
-          to);
+          parameters);
     }
     String name = Documents.SLOTS.get(range.slot());
     String slot = "c.ix." + name;
     String ownSlot = ", {\"" + name + "\": " + slot + "} AS ix";
-    String where = " FROM c WHERE " + slot + " >= @from AND " + slot + " < @to";
-    return new SqlQuerySpec(select + ownSlot + where + " ORDER BY " + slot + direction, from, to);
+    String where = " FROM c WHERE " + slot + " >= @from AND " + slot + " < @to" + live;
+    return new SqlQuerySpec(select + ownSlot + where + " ORDER BY " + slot + direction, parameters);
   }
 
   @Override
   public StoreResult write(
       Call call, String partition, List<ItemOp> ops, ItemOp.@Nullable Check fence) {
     Preconditions.checkArgument(fence == null, "A batch cannot check another partition");
+    topology.admit(call);
+    // All the batches share one time-out, since the schema's lease was checked only once.
+    Duration end = call.elapsed().plus(Requests.TIMEOUT);
+    try {
+      return send(call, partition, ops, end);
+    } catch (DatabaseException e) {
+      if (e.reason() != Reason.PARTITION_FULL
+          || !ops.stream().allMatch(ItemOp.Delete.class::isInstance)) {
+        throw e;
+      }
+      return deleteByTokens(call, partition, ops, end);
+    }
+  }
+
+  /** A full partition may refuse even the patch that guards a delete. If-Match needs none. */
+  private StoreResult deleteByTokens(
+      Call call, String partition, List<ItemOp> deletes, Duration end) {
+    List<ItemOp> ops = new ArrayList<>();
+    for (ItemOp op : deletes) {
+      Version guard = ((ItemOp.Delete) op).guard();
+      Item item = guard == null ? null : get(call, partition, List.of(op.key())).get(op.key());
+      if (guard != null && (item == null || !item.version().equals(guard))) {
+        return new StoreResult.Failed(ops.size(), item == null);
+      }
+      ops.add(new ItemOp.Delete(op.key(), guard, item == null ? null : item.token()));
+    }
+    return send(call, partition, ops, end);
+  }
+
+  private StoreResult send(Call call, String partition, List<ItemOp> ops, Duration end) {
 
     String partitionValue = PartitionValues.of(partition);
     PartitionTag tag = PartitionTag.of(partition);
-    // Both batches share one time-out, since the schema's lease was checked only once.
-    Duration end = call.elapsed().plus(Requests.TIMEOUT);
     for (boolean useTokens = true; ; useTokens = false) {
-      var batch = new ItemBatch(tag.onto(ops), partitionValue, environment.millis(), useTokens);
-      CosmosBatchResponse response =
-          requests.write(call, batch, useTokens ? Requests.TIMEOUT : end.minus(call.elapsed()));
+      var batch =
+          new ItemBatch(
+              tag.onto(ops),
+              partitionValue,
+              environment.millis(),
+              useTokens,
+              topology.resendsWrites());
+      CosmosBatchResponse response = requests.write(call, batch, end.minus(call.elapsed()));
       List<CosmosBatchOperationResult> results = response.getResults();
       int culprit = firstFailure(results);
       int written = culprit < 0 ? results.size() : 0;
@@ -188,7 +248,9 @@ final class CosmosStore implements KeyValueStore {
           Attempts.count(response.getDiagnostics()), 0, written, response.getRequestCharge());
       if (culprit < 0) {
         return tag.off(batch.committed(results));
-      } else if (Attempts.mayHaveApplied(response.getDiagnostics())) {
+      } else if (Attempts.mayHaveApplied(response.getDiagnostics())
+          || (batch.ownerOf(culprit) == ItemBatch.MARKER
+              && results.get(culprit).getStatusCode() == 409)) {
         throw Failures.sentTwice(null);
       }
       int status = results.get(culprit).getStatusCode();
@@ -231,10 +293,7 @@ final class CosmosStore implements KeyValueStore {
 
   @Override
   public List<String> partitions(Call call) {
-    String sql = "SELECT DISTINCT c[\"partition\"] FROM c";
-    return requests.longQuery(call, c -> c.queryItems(sql, JsonNode.class).byPage()).stream()
-        .flatMap(value -> PartitionValues.nameOf(value.path("partition").asText()).stream())
-        .toList();
+    return partitions.names(call);
   }
 
   @Override
@@ -254,12 +313,15 @@ final class CosmosStore implements KeyValueStore {
 
   @Override
   public Limits limits() {
-    return CosmosLimits.LIMITS;
+    return topology.resendsWrites() ? WITH_MARKER : CosmosLimits.LIMITS;
   }
 
   @Override
   public void prepare(Call call) {
+    topology.admit(call);
     setup.prepare(call);
+    partitions.prepare(call);
+    reads.prove(call);
   }
 
   @Override

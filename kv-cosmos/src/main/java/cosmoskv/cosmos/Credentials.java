@@ -16,6 +16,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLEncoder;
 import java.util.Base64;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -33,20 +34,40 @@ final class Credentials {
 
   private static final String HTTP_SWITCH = "COSMOS.HTTP_CONNECTION_WITHOUT_TLS_ALLOWED";
 
+  /** Entra ID does not know the account's scope. The SDK then asks for the general one. */
+  private static final String UNKNOWN_SCOPE = "AADSTS500011";
+
+  private static final List<String> PARTS = List.of("AccountEndpoint", "AccountKey", "Database");
+
   /** The Entra credential gave no token, so nothing was sent. */
   static final class NoToken extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     NoToken(Throwable cause) {
-      super("The credential gave no token", cause);
+      super(
+          "The credential gave no token"
+              + (String.valueOf(cause.getMessage()).contains(UNKNOWN_SCOPE)
+                  ? " (" + UNKNOWN_SCOPE + ")"
+                  : ""),
+          cause);
     }
   }
+
+  /** A token, and the request by which the SDK got it. */
+  private record Grant(TokenRequestContext request, AccessToken token) {}
 
   private final URI endpoint;
   private final @Nullable String key;
   private final @Nullable TokenCredential entra;
+  private final @Nullable String database;
+  private volatile @Nullable Grant lastGrant;
 
-  private Credentials(String endpoint, @Nullable String key, @Nullable TokenCredential entra) {
+  private Credentials(
+      String endpoint,
+      @Nullable String key,
+      @Nullable TokenCredential entra,
+      @Nullable String database) {
+    this.database = database;
     this.endpoint = parseEndpoint(endpoint.strip());
     this.key = key;
     this.entra = entra;
@@ -57,14 +78,24 @@ final class Credentials {
 
   static Credentials ofConnectionString(String text) {
     Map<String, String> parts = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    for (String part : Splitter.on(';').trimResults().omitEmptyStrings().split(text)) {
-      int equals = part.indexOf('=');
-      if (equals > 0
-          && parts.put(part.substring(0, equals).strip(), part.substring(equals + 1)) != null) {
+    int unknown = 0;
+    List<String> given = Splitter.on(';').trimResults().omitEmptyStrings().splitToList(text);
+    for (int i = given.size() - 1; i >= 0; i--) {
+      List<String> pair = Splitter.on('=').limit(2).trimResults().splitToList(given.get(i));
+      if (pair.size() < 2 || PARTS.stream().noneMatch(pair.get(0)::equalsIgnoreCase)) {
+        unknown = i + 1;
+      } else if (parts.put(pair.get(0), pair.get(1)) != null) {
         throw invalid("The connection string gives one of its parts twice");
       }
     }
-    return ofKey(part(parts, "AccountEndpoint"), part(parts, "AccountKey"));
+    String endpoint = part(parts, "AccountEndpoint");
+    String key = part(parts, "AccountKey");
+    if (unknown > 0) {
+      throw invalid(
+          "Part %s of the connection string is none of %s, and would have no effect. Remove it"
+              .formatted(unknown, String.join(", ", PARTS)));
+    }
+    return new Credentials(endpoint, validKey(key), null, parts.get("Database"));
   }
 
   private static String part(Map<String, String> parts, String name) {
@@ -80,6 +111,10 @@ final class Credentials {
   }
 
   static Credentials ofKey(String endpoint, String key) {
+    return new Credentials(endpoint, validKey(key), null, null);
+  }
+
+  private static String validKey(String key) {
     String stripped = key.strip();
     try {
       if (Base64.getDecoder().decode(stripped).length == 0) {
@@ -88,15 +123,22 @@ final class Credentials {
     } catch (IllegalArgumentException e) {
       throw invalid("The account key is not Base64 text. Copy it again, without quotes");
     }
-    return new Credentials(endpoint, stripped, null);
+    return stripped;
   }
 
   static Credentials ofEntra(String endpoint, TokenCredential credential) {
-    requireNonNull(credential);
-    return new Credentials(
-        endpoint,
-        null,
-        request -> Mono.defer(() -> credential.getToken(request)).onErrorMap(NoToken::new));
+    return new Credentials(endpoint, null, requireNonNull(credential), null);
+  }
+
+  private Mono<AccessToken> token(TokenRequestContext request) {
+    return Mono.defer(() -> requireNonNull(entra).getToken(request))
+        .doOnNext(token -> lastGrant = new Grant(request, token))
+        .onErrorMap(NoToken::new);
+  }
+
+  /** The database that the connection string names, or null. */
+  @Nullable String database() {
+    return database;
   }
 
   private static URI parseEndpoint(String text) {
@@ -147,8 +189,8 @@ final class Credentials {
             && InetAddresses.forUriString(host).isLoopbackAddress());
   }
 
-  /** A builder for this account. */
-  CosmosClientBuilder clientBuilder() {
+  /** Points a builder at this account. */
+  void applyTo(CosmosClientBuilder builder) {
     String variable = HTTP_SWITCH.replace('.', '_');
     if (isPlainHttp()
         && !Boolean.parseBoolean(System.getProperty(HTTP_SWITCH, System.getenv(variable)))) {
@@ -156,20 +198,24 @@ final class Credentials {
           "The Cosmos DB SDK reaches %s only if Java starts with -D%s=true, or with %s=true in its environment"
               .formatted(endpoint, HTTP_SWITCH, variable));
     }
-    var builder = new CosmosClientBuilder().endpoint(endpoint.toString());
-    return entra != null ? builder.credential(entra) : builder.key(key);
+    builder.endpoint(endpoint.toString());
+    if (entra != null) {
+      builder.credential((TokenCredential) this::token);
+    } else {
+      builder.key(key);
+    }
   }
 
-  /** The {@code authorization} header for reading a container at {@code date}. */
-  Mono<String> authorizeContainerRead(String link, String date) {
+  /**
+   * The {@code authorization} header for a read at {@code date}, once the SDK has made a request.
+   */
+  Mono<String> authorizeRead(String type, String link, String date) {
     if (entra != null) {
-      String scope = endpoint.getScheme() + "://" + endpoint.getHost() + "/.default";
-      return entra
-          .getToken(new TokenRequestContext().addScopes(scope))
-          .map(AccessToken::getToken)
-          .map(token -> authorization("aad", token));
+      Grant grant = requireNonNull(lastGrant);
+      return (grant.token().isExpired() ? token(grant.request()) : Mono.just(grant.token()))
+          .map(token -> authorization("aad", token.getToken()));
     }
-    String signed = "get\ncolls\n" + link + "\n" + date.toLowerCase(Locale.ROOT) + "\n\n";
+    String signed = "get\n" + type + "\n" + link + "\n" + date.toLowerCase(Locale.ROOT) + "\n\n";
     byte[] mac =
         Hashing.hmacSha256(Base64.getDecoder().decode(key)).hashString(signed, UTF_8).asBytes();
     return Mono.just(authorization("master", Base64.getEncoder().encodeToString(mac)));

@@ -32,7 +32,7 @@ final class Documents {
   static final String PROPERTIES = "c.id, c.pk, c.sk, c._v, c._u, c._r, c._x, c._etag";
 
   private static final JsonNodeFactory JSON = JsonNodeFactory.instance;
-  private static final int NO_TTL = -1;
+  static final int NO_TTL = -1;
   private static final long GRACE_SECONDS = Duration.ofDays(1).toSeconds();
   private static final long MAX_TTL_MILLIS = (Integer.MAX_VALUE - GRACE_SECONDS) * 1000;
 
@@ -66,8 +66,9 @@ final class Documents {
     if (item.expiresAt() != StoredRow.NEVER) {
       document.set("_x", expiry(item));
     }
-    if (!item.slots().isEmpty()) {
-      document.set("ix", slots(item));
+    ObjectNode indexed = indexed(item, partitionValue);
+    if (!indexed.isEmpty()) {
+      document.set("ix", indexed);
     }
     return document.put("ttl", ttl(item.expiresAt(), now));
   }
@@ -86,10 +87,16 @@ final class Documents {
     return row;
   }
 
-  static ObjectNode slots(Item item) {
-    ObjectNode slots = JSON.objectNode();
-    item.slots().forEach((slot, entry) -> slots.put(SLOTS.get(slot), entry));
-    return slots;
+  /** The value of {@code ix}: the slots, the expiry and a named partition. */
+  static ObjectNode indexed(Item item, String partitionValue) {
+    ObjectNode indexed = JSON.objectNode();
+    item.slots().forEach((slot, entry) -> indexed.put(SLOTS.get(slot), entry));
+    if (item.expiresAt() <= MAX_EXACT) {
+      indexed.set("x", expiry(item));
+    }
+    return partitionValue.equals(PartitionValues.DEFAULT)
+        ? indexed
+        : indexed.put("p", partitionValue);
   }
 
   /** A number if a condition may have to compare it; text if it is too late for a double. */

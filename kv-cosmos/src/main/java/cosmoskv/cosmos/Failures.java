@@ -1,15 +1,21 @@
 package cosmoskv.cosmos;
 
 import com.azure.cosmos.CosmosException;
+import com.azure.cosmos.models.PartitionKeyDefinitionVersion;
 import com.google.common.base.Throwables;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.spi.StorageLayout;
+import java.io.InterruptedIOException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
+import java.net.SocketException;
 import java.net.UnknownHostException;
+import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +45,14 @@ final class Failures {
           NoRouteToHostException.class,
           SSLHandshakeException.class,
           SSLPeerUnverifiedException.class);
+
+  private static final List<Class<? extends Exception>> NO_ANSWER =
+      List.of(
+          SocketException.class,
+          UnknownHostException.class,
+          InterruptedIOException.class,
+          HttpTimeoutException.class,
+          TimeoutException.class);
 
   private final CosmosConfig config;
 
@@ -76,12 +90,21 @@ final class Failures {
     CosmosException cosmos = cosmosCause(error);
     if (write && cosmos != null && Attempts.mayHaveApplied(cosmos.getDiagnostics())) {
       return sentTwice(error);
-    } else if (find(error, Credentials.NoToken.class) != null) {
+    }
+    Credentials.NoToken noToken = find(error, Credentials.NoToken.class);
+    if (noToken != null) {
+      return withoutToken(noToken, error);
+    }
+    IllegalArgumentException illegal = find(error, IllegalArgumentException.class);
+    if (illegal != null
+        && String.valueOf(illegal.getMessage())
+            .contains(PartitionKeyDefinitionVersion.class.getName())) {
+      // It comes from hashing the partition key, and so before anything is sent.
+      String fault =
+          "The Cosmos DB SDK cannot read a container's definition with the digits of the locale '%s'. Start Java with -Duser.language.format=en";
       return new DatabaseException(
-          Reason.ACCESS_DENIED,
-          "The Entra credential gave no token for "
-              + config.endpoint()
-              + ". Sign in, or give the application an identity",
+          Reason.INVALID_CONFIGURATION,
+          fault.formatted(Locale.getDefault(Locale.Category.FORMAT)),
           error);
     }
     for (Class<? extends Exception> type : NOT_CONNECTED) {
@@ -101,6 +124,33 @@ final class Failures {
     return write
         ? unknown(fault, error)
         : new DatabaseException(Reason.BACKEND_FAILURE, fault, error);
+  }
+
+  /**
+   * A managed identity that does not exist cannot be reached either, and azure-identity says which
+   * it is.
+   */
+  private DatabaseException withoutToken(Credentials.NoToken noToken, Throwable error) {
+    List<Throwable> causes = Throwables.getCausalChain(noToken);
+    boolean unreachable =
+        causes.stream()
+                .anyMatch(cause -> NO_ANSWER.stream().anyMatch(type -> type.isInstance(cause)))
+            && causes.stream()
+                .noneMatch(
+                    cause ->
+                        cause.getClass().getSimpleName().equals("CredentialUnavailableException"));
+    return unreachable
+        ? new DatabaseException(
+            Reason.UNAVAILABLE,
+            "The Entra credential cannot reach its token endpoint, so it has no token for "
+                + config.endpoint(),
+            error)
+        : new DatabaseException(
+            Reason.ACCESS_DENIED,
+            "The Entra credential gave no token for "
+                + config.endpoint()
+                + ". Sign in, or give the application an identity",
+            error);
   }
 
   /** For a status that says nothing of a single item. */
@@ -152,7 +202,7 @@ final class Failures {
       default ->
           new DatabaseException(
               Reason.BACKEND_FAILURE,
-              "Cosmos DB refused a request to %s (%s). If its indexes or TTL were changed, run the migration"
+              "Cosmos DB refused a request to %s (%s). If its indexes or TTL were changed, run the migration; if the account's consistency was lowered, restart"
                   .formatted(config.location(), code),
               cause);
     };

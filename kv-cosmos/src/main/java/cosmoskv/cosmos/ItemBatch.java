@@ -19,11 +19,13 @@ import cosmoskv.spi.Item;
 import cosmoskv.spi.ItemKey;
 import cosmoskv.spi.ItemOp;
 import cosmoskv.spi.StoreResult;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 
 /**
  * A write as one transactional batch.
@@ -31,8 +33,16 @@ import java.util.Map;
  * <p>Only a patch takes a condition, so every guard is one. If-Match would not do alone: a check
  * changes the ETag of an item that it leaves as it was, and a row read through an index entry comes
  * without its own ETag.
+ *
+ * <p>Where the SDK may send it twice, a batch that could also apply twice begins by creating a
+ * marker, which fails the second time.
  */
 final class ItemBatch {
+  /** The owner of the marker's operation. */
+  static final int MARKER = -1;
+
+  private static final long MARKER_SECONDS = Duration.ofHours(1).toSeconds();
+
   private final List<ItemOp> ops;
   private final String partitionValue;
   private final long now;
@@ -48,17 +58,36 @@ final class ItemBatch {
   private boolean adds;
 
   /** With {@code useTokens}, a guarded delete that has a token is one operation instead of two. */
-  ItemBatch(List<ItemOp> ops, String partitionValue, long now, boolean useTokens) {
+  ItemBatch(List<ItemOp> ops, String partitionValue, long now, boolean useTokens, boolean resent) {
     this.ops = ops;
     this.partitionValue = partitionValue;
     this.now = now;
     this.useTokens = useTokens;
     batch = CosmosBatch.createCosmosBatch(new PartitionKey(partitionValue));
+    if (resent
+        && ops.stream().anyMatch(ItemBatch::addsToRows)
+        && ops.stream().noneMatch(ItemBatch::appliesOnce)) {
+      var key = new ItemKey("#", UUID.randomUUID().toString());
+      batch.createItemOperation(
+          Documents.placeholder(key, partitionValue).put("ttl", MARKER_SECONDS));
+      owners.add(MARKER);
+    }
     for (int position = 0; position < ops.size(); position++) {
       for (int operations = append(ops.get(position)); operations > 0; operations--) {
         owners.add(position);
       }
     }
+  }
+
+  /** Even an insert can apply twice, if its row is deleted in between. Settings never are. */
+  private static boolean addsToRows(ItemOp op) {
+    return (op instanceof ItemOp.Add || op instanceof ItemOp.Create)
+        && !op.key().pk().equals(Ownership.ENGINE.pk());
+  }
+
+  private static boolean appliesOnce(ItemOp op) {
+    return op instanceof ItemOp.Replace
+        || (op instanceof ItemOp.Delete delete && delete.guard() != null);
   }
 
   CosmosBatch request() {
@@ -80,8 +109,8 @@ final class ItemBatch {
       patch(op.key(), overwriteWith(replace.item()), is(replace.guard()));
     } else if (op instanceof ItemOp.Check check) {
       // Only a write is sure to conflict, and nothing says that a patch which changes no value is
-      // one.
-      patch(op.key(), renewal(check.expiresAt()).increment("/_c", 1L), is(check.guard()));
+      // one. The TTL stays: a lower one would rely on the patch renewing the item's timestamp.
+      patch(op.key(), CosmosPatchOperations.create().increment("/_c", 1L), is(check.guard()));
     } else if (op instanceof ItemOp.Add add) {
       add(add);
     } else if (op instanceof ItemOp.Delete delete) {
@@ -111,7 +140,9 @@ final class ItemBatch {
       batch.deleteItemOperation(
           id, new CosmosBatchItemRequestOptions().setIfMatchETag(delete.token()));
     } else {
-      patch(delete.key(), renewal(now), is(guard));
+      // A patch that shrinks the item is taken by a full partition too.
+      patch(
+          delete.key(), CosmosPatchOperations.create().set("/row", IntNode.valueOf(0)), is(guard));
       batch.deleteItemOperation(id);
       return 2;
     }
@@ -127,18 +158,14 @@ final class ItemBatch {
 
   /** A patch cannot remove what may be missing, so no expiry is null and no slots are {}. */
   private CosmosPatchOperations overwriteWith(Item item) {
-    return renewal(item.expiresAt())
+    return CosmosPatchOperations.create()
+        .set("/ttl", IntNode.valueOf(Documents.ttl(item.expiresAt(), now)))
         .set("/row", row(item))
         .set("/_v", LongNode.valueOf(item.version().number()))
         .set("/_u", TextNode.valueOf(item.version().stamp()))
         .set("/_r", IntNode.valueOf(item.revision()))
         .set("/_x", Documents.expiry(item))
-        .set("/ix", Documents.slots(item));
-  }
-
-  private CosmosPatchOperations renewal(long expiresAt) {
-    return CosmosPatchOperations.create()
-        .set("/ttl", IntNode.valueOf(Documents.ttl(expiresAt, now)));
+        .set("/ix", Documents.indexed(item, partitionValue));
   }
 
   /** Blind, so it cannot shorten the TTL: the old one starts again, which only delays deletion. */
@@ -187,7 +214,7 @@ final class ItemBatch {
 
   /** Whether a 412 for this operation says only that the ETag has changed. */
   boolean wentByToken(int operation) {
-    return goesByToken(ops.get(ownerOf(operation)));
+    return ownerOf(operation) != MARKER && goesByToken(ops.get(ownerOf(operation)));
   }
 
   StoreResult.Committed committed(List<CosmosBatchOperationResult> results) {
@@ -196,6 +223,9 @@ final class ItemBatch {
     for (int operation = 0; operation < results.size(); operation++) {
       CosmosBatchOperationResult result = results.get(operation);
       int position = ownerOf(operation);
+      if (position == MARKER) {
+        continue;
+      }
       ItemOp op = ops.get(position);
       if (op instanceof ItemOp.Add) {
         added.put(position, itemIn(result));

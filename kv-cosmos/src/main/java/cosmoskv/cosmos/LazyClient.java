@@ -17,8 +17,27 @@ import org.jspecify.annotations.Nullable;
  * caller waits as long as its call allows. The monitor guards two fields and spans no I/O.
  */
 final class LazyClient implements AutoCloseable {
-  /** A running client, and the configured container, which need not exist. */
-  record Started(CosmosAsyncClient client, CosmosAsyncContainer container) {}
+  /**
+   * A running client, and the configured container, which need not exist.
+   *
+   * @param discovers whether the SDK may turn to other regions
+   */
+  record Started(
+      CosmosAsyncClient client,
+      CosmosAsyncContainer container,
+      ClientPolicy policy,
+      boolean discovers) {}
+
+  /** Remembers a setting that the SDK's builder does not give back. */
+  private static final class Builder extends CosmosClientBuilder {
+    private boolean discovers;
+
+    @Override
+    public CosmosClientBuilder endpointDiscoveryEnabled(boolean enabled) {
+      discovers = enabled;
+      return super.endpointDiscoveryEnabled(enabled);
+    }
+  }
 
   private final CosmosConfig config;
   private final int throttleRetries;
@@ -58,25 +77,27 @@ final class LazyClient implements AutoCloseable {
   private Started build() {
     // With endpoint discovery the SDK spends two minutes on an account that refuses connections,
     // and a write that is cut short meanwhile cannot be told from one that was sent.
-    CosmosClientBuilder builder =
-        config.credentials().clientBuilder().gatewayMode().endpointDiscoveryEnabled(false);
+    var builder = new Builder();
+    config.credentials().applyTo(builder.gatewayMode().endpointDiscoveryEnabled(false));
     try {
       config.clientOptions().accept(builder);
     } catch (RuntimeException e) {
       throw new DatabaseException(Reason.INVALID_CONFIGURATION, "The client options threw", e);
     }
+    var policy = new ClientPolicy(config.credentials(), throttleRetries == 0);
     CosmosAsyncClient client =
         builder
+            .sessionCapturingOverrideEnabled(true)
             .throttlingRetryOptions(
                 new ThrottlingRetryOptions()
                     .setMaxRetryAttemptsOnThrottledRequests(throttleRetries))
             .customItemSerializer(CosmosItemSerializer.DEFAULT_SERIALIZER)
-            .addOperationPolicy(new ClientPolicy(config.credentials()))
+            .addOperationPolicy(policy)
             .buildAsyncClient();
     try {
       var container = client.getDatabase(config.databaseId()).getContainer(config.containerId());
       ClientPolicy.rehearse(container);
-      return new Started(client, container);
+      return new Started(client, container, policy, builder.discovers);
     } catch (RuntimeException e) {
       client.close();
       throw e;

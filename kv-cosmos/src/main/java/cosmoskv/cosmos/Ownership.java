@@ -1,13 +1,14 @@
 package cosmoskv.cosmos;
 
+import com.azure.cosmos.models.SqlQuerySpec;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.spi.Call;
-import cosmoskv.spi.DatabaseAdapter;
 import cosmoskv.spi.ItemKey;
 import cosmoskv.spi.StorageLayout;
 import java.util.List;
@@ -28,24 +29,22 @@ final class Ownership {
   private static final int SAMPLE = 10;
 
   private final CosmosConfig config;
-  private final Requests requests;
+  private final Reads reads;
 
   /** The container that this store found empty. It may have been filled without a migration. */
   private volatile @Nullable String claimed;
 
-  Ownership(CosmosConfig config, Requests requests) {
+  Ownership(CosmosConfig config, Reads reads) {
     this.config = config;
-    this.requests = requests;
+    this.reads = reads;
   }
 
   /** Throws {@link Reason#MIGRATION_REFUSED} unless the container is empty or ours. */
   void require(Call call, String resourceId) {
     boolean unused = resourceId.equals(claimed) || holdsOnlySettings(call);
-    Optional<ObjectNode> engine =
-        requests.read(
-            call, PartitionValues.of(DatabaseAdapter.DEFAULT_PARTITION), Documents.id(ENGINE));
+    Optional<ObjectNode> engine = reads.setting(call, ENGINE);
     if (engine.isPresent()) {
-      if (!namesOurLayout(engine.get())) {
+      if (!StorageLayout.isNamedBy(valueOf(engine.get()))) {
         throw refusal(
                 "its setting '%s' names another storage layout than %s %d"
                     .formatted(Failures.ENGINE_SETTING, StorageLayout.NAME, StorageLayout.FORMAT))
@@ -64,8 +63,7 @@ final class Ownership {
   /** The query has no filter, which a container without indexes would refuse. */
   private boolean holdsOnlySettings(Call call) {
     String sql = "SELECT TOP " + SAMPLE + " c.id, c.sk FROM c";
-    List<ObjectNode> sample =
-        requests.query(call, container -> container.queryItems(sql, ObjectNode.class).byPage());
+    List<ObjectNode> sample = reads.query(call, null, new SqlQuerySpec(sql), SAMPLE);
     return sample.size() < SAMPLE && sample.stream().allMatch(Ownership::isSetting);
   }
 
@@ -74,11 +72,12 @@ final class Ownership {
     return item.path("id").asText().equals(Documents.id(key));
   }
 
-  private static boolean namesOurLayout(JsonNode engine) {
+  /** A setting's value; missing if it is no JSON. */
+  static JsonNode valueOf(JsonNode setting) {
     try {
-      return StorageLayout.isNamedBy(new ObjectMapper().readTree(engine.at("/row/value").asText()));
+      return new ObjectMapper().readTree(setting.at("/row/value").asText());
     } catch (JsonProcessingException e) {
-      return false;
+      return MissingNode.getInstance();
     }
   }
 

@@ -48,7 +48,8 @@ final class PartitionTag {
         ofBounds + range.from(),
         ofBounds + range.to(),
         range.descending(),
-        range.limit());
+        range.limit(),
+        range.expiredBy());
   }
 
   List<ItemOp> onto(List<ItemOp> ops) {

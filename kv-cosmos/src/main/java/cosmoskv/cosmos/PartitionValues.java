@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.escape.Escaper;
 import com.google.common.net.PercentEscaper;
+import cosmoskv.spi.DatabaseAdapter;
 import java.net.URLDecoder;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -19,6 +20,9 @@ final class PartitionValues {
   private static final Escaper ESCAPER = new PercentEscaper("-_.", false);
   private static final Pattern VALUE =
       Pattern.compile("(?:p|h[0-9a-f]{32}):((?:[\\w.-]|%[0-9A-F]{2})*+)");
+
+  /** The value of the default partition. */
+  static final String DEFAULT = of(DatabaseAdapter.DEFAULT_PARTITION);
 
   private PartitionValues() {}
 

@@ -6,21 +6,24 @@ import com.azure.cosmos.CosmosAsyncContainer;
 import com.azure.cosmos.CosmosException;
 import com.azure.cosmos.models.CosmosBatch;
 import com.azure.cosmos.models.CosmosBatchResponse;
+import com.azure.cosmos.models.CosmosItemRequestOptions;
+import com.azure.cosmos.models.CosmosItemResponse;
 import com.azure.cosmos.models.FeedResponse;
 import com.azure.cosmos.models.PartitionKey;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Comparators;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.limits.CosmosLimits;
 import cosmoskv.spi.Call;
-import cosmoskv.spi.DatabaseAdapter;
 import cosmoskv.spi.ItemKey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -30,6 +33,8 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Signal;
+import reactor.core.scheduler.NonBlocking;
 
 /** Runs the SDK's operations within a call: waits for them, charges them and sorts their faults. */
 final class Requests implements AutoCloseable {
@@ -40,14 +45,15 @@ final class Requests implements AutoCloseable {
   private static final Duration START_TIMEOUT = TIMEOUT.multipliedBy(2);
 
   /**
-   * Well within the SDK's pool. Past its queue for connections the SDK fails a write in a way that
-   * cannot be told from a lost reply, and time in that queue counts as time without an answer.
+   * Within the SDK's pool, even if each is three point reads. Past its queue for connections the
+   * SDK fails a write in a way that cannot be told from a lost reply, and time in that queue counts
+   * as time without an answer.
    */
   static final int MAX_IN_FLIGHT = 256;
 
   private final Semaphore inFlight = new Semaphore(MAX_IN_FLIGHT, true);
   private final Failures failures;
-  private final ServiceClock clock;
+
   private final LazyClient prompt;
 
   /**
@@ -58,7 +64,7 @@ final class Requests implements AutoCloseable {
 
   Requests(CosmosConfig config) {
     failures = new Failures(config);
-    clock = new ServiceClock(config.options().environment());
+
     prompt = new LazyClient(config, 0);
     patient = new LazyClient(config, Integer.MAX_VALUE);
   }
@@ -74,7 +80,7 @@ final class Requests implements AutoCloseable {
    */
   <T> Optional<T> run(
       Call call, Function<LazyClient.Started, Mono<T>> operation, Expected expected) {
-    LazyClient.Started started = started(call, prompt);
+    LazyClient.Started started = started(call);
     try {
       return Optional.of(send(call, operation.apply(started), TIMEOUT, false));
     } catch (ExecutionException e) {
@@ -93,23 +99,58 @@ final class Requests implements AutoCloseable {
     boolean test(int status, int subStatus);
   }
 
-  /** Reads one document. A 404 with a substatus is about its container or its replica. */
-  Optional<ObjectNode> read(Call call, String partitionValue, String id) {
-    return run(
-            call,
-            sdk -> sdk.container().readItem(id, new PartitionKey(partitionValue), ObjectNode.class),
-            (status, subStatus) -> status == 404 && subStatus == 0)
-        .map(
-            found -> {
-              call.charge(Attempts.count(found.getDiagnostics()), 1, 0, found.getRequestCharge());
-              clock.check(found.getResponseHeaders(), () -> timestamp(call));
-              return found.getItem();
-            });
+  /** Reads documents at once. A 404 with a substatus is about its container or its replica. */
+  List<Optional<CosmosItemResponse<ObjectNode>>> read(
+      Call call, String partitionValue, List<String> ids, Set<String> keywords) {
+    CosmosAsyncContainer container = started(call).container();
+    var partitionKey = new PartitionKey(partitionValue);
+    Function<String, Mono<Signal<CosmosItemResponse<ObjectNode>>>> one =
+        id ->
+            container
+                .readItem(
+                    id,
+                    partitionKey,
+                    new CosmosItemRequestOptions().setKeywordIdentifiers(keywords),
+                    ObjectNode.class)
+                .materialize();
+    List<Signal<CosmosItemResponse<ObjectNode>>> signals;
+    try {
+      signals =
+          await(
+              call,
+              ids.size() == 1
+                  ? one.apply(ids.get(0)).map(List::of)
+                  : Flux.fromIterable(ids).flatMapSequential(one).collectList());
+    } catch (ExecutionException e) {
+      throw failure(e, false);
+    }
+    List<Optional<CosmosItemResponse<ObjectNode>>> answers = new ArrayList<>(ids.size());
+    Throwable fault = null;
+    for (var signal : signals) {
+      CosmosItemResponse<ObjectNode> found = signal.get();
+      Throwable error = signal.getThrowable();
+      if (found != null) {
+        call.charge(Attempts.count(found.getDiagnostics()), 1, 0, found.getRequestCharge());
+      } else if (error != null) {
+        charge(call, error);
+        boolean absent =
+            error instanceof CosmosException answer
+                && answer.getStatusCode() == 404
+                && answer.getSubStatusCode() == 0;
+        fault = absent ? fault : error;
+      }
+      answers.add(Optional.ofNullable(found));
+    }
+    if (fault != null) {
+      throw failures.of(fault, false);
+    }
+    return answers;
   }
 
   /** Runs a query that limits itself, to its end. */
+  @CanIgnoreReturnValue
   <T> List<T> query(Call call, Function<CosmosAsyncContainer, Flux<FeedResponse<T>>> query) {
-    CosmosAsyncContainer container = started(call, prompt).container();
+    CosmosAsyncContainer container = started(call).container();
     try {
       return results(call, send(call, query.apply(container).collectList(), TIMEOUT, false));
     } catch (ExecutionException e) {
@@ -133,14 +174,9 @@ final class Requests implements AutoCloseable {
     }
   }
 
-  /** Whether this process's clock has yet to be found right by a point read. */
-  boolean isClockUnproved() {
-    return clock.isUnproved();
-  }
-
   /** The service's time in epoch seconds, from an item that is created and deleted in one batch. */
-  private long timestamp(Call call) {
-    String partitionValue = PartitionValues.of(DatabaseAdapter.DEFAULT_PARTITION);
+  long timestamp(Call call) {
+    String partitionValue = PartitionValues.DEFAULT;
     var key = new ItemKey("#", UUID.randomUUID().toString());
     CosmosBatch batch = CosmosBatch.createCosmosBatch(new PartitionKey(partitionValue));
     batch.createItemOperation(Documents.placeholder(key, partitionValue));
@@ -172,7 +208,7 @@ final class Requests implements AutoCloseable {
 
   /** Sends a batch, and waits {@code timeout} at most. The caller charges it if it is answered. */
   CosmosBatchResponse write(Call call, ItemBatch batch, Duration timeout) {
-    CosmosAsyncContainer container = started(call, prompt).container();
+    CosmosAsyncContainer container = started(call).container();
     var options = ClientPolicy.batchOptions(batch.needsBodies());
     try {
       return send(call, container.executeCosmosBatch(batch.request(), options), timeout, true);
@@ -181,12 +217,24 @@ final class Requests implements AutoCloseable {
     }
   }
 
-  /** Waits for something outside the SDK, as for a request. */
+  /** Waits for a read that the caller charges. */
   <T> T await(Call call, Mono<T> request) throws ExecutionException {
     return send(call, request, TIMEOUT, false);
   }
 
+  /** The client that nearly all requests use. */
+  LazyClient.Started started(Call call) {
+    return started(call, prompt);
+  }
+
   private LazyClient.Started started(Call call, LazyClient client) {
+    // The SDK's connections share these threads, so waiting on one can hold up the very answer.
+    if (Thread.currentThread() instanceof NonBlocking
+        && Thread.currentThread().getClass().getName().startsWith("reactor.netty.")) {
+      throw new DatabaseException(
+          Reason.INVALID_CONFIGURATION,
+          "Calls block, and this thread is one of Netty's event loops. Nothing was sent. Run the call on Schedulers.boundedElastic()");
+    }
     CompletableFuture<LazyClient.Started> start = client.start();
     try {
       return waitFor(call, start, START_TIMEOUT, false);
@@ -238,16 +286,20 @@ final class Requests implements AutoCloseable {
     try {
       return waitFor(call, answer, timeout, write);
     } catch (ExecutionException e) {
-      CosmosException cause = Failures.cosmosCause(e);
-      if (cause != null) {
-        call.charge(Attempts.count(cause.getDiagnostics()), 0, 0, cause.getRequestCharge());
-      }
+      charge(call, e);
       throw e;
     } catch (DatabaseException gaveUp) {
       // Stops the SDK's own retries, so that it sends nothing after the caller has moved on.
       answer.cancel(false);
       call.charge(1, 0, 0, 0);
       throw gaveUp;
+    }
+  }
+
+  private static void charge(Call call, Throwable failure) {
+    CosmosException cause = Failures.cosmosCause(failure);
+    if (cause != null) {
+      call.charge(Attempts.count(cause.getDiagnostics()), 0, 0, cause.getRequestCharge());
     }
   }
 

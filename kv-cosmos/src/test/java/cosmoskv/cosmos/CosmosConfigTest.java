@@ -52,7 +52,7 @@ class CosmosConfigTest {
   }
 
   private static String signature(CosmosConfig config) {
-    return config.credentials().authorizeContainerRead("dbs/a/colls/b", "today").block();
+    return config.credentials().authorizeRead("colls", "dbs/a/colls/b", "today").block();
   }
 
   @ParameterizedTest

@@ -13,6 +13,13 @@ public final class CosmosLimits {
   /** How long the store waits for the answer to one request. */
   public static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(10);
 
+  /**
+   * How long the service may hold a request that the client has given up. Nothing recalls one, and
+   * the SDK's own figures are the evidence: it allows a gateway 60 s, and retries a replica for as
+   * long on a Strong account. The rest is for the replica, which answers within 5 s.
+   */
+  private static final Duration SERVICE_TIME = Duration.ofSeconds(65);
+
   /** One transactional batch, less headroom for the service's unpublished accounting. */
   private static final Fit.Size BATCH = new Fit.Size(100, 2_000_000);
 
@@ -42,10 +49,10 @@ public final class CosmosLimits {
   private CosmosLimits() {}
 
   /**
-   * How long a write that was sent may still land. A lease below a second is a test's, whose
-   * requests are as quick.
+   * How long a write that was sent may still land. A much shorter lease than the default is a
+   * test's, whose requests are as quick.
    */
   public static Duration writeHorizon(Duration schemaLease) {
-    return Comparators.min(REQUEST_TIMEOUT, schemaLease.multipliedBy(10));
+    return Comparators.min(REQUEST_TIMEOUT.plus(SERVICE_TIME), schemaLease.multipliedBy(10));
   }
 }

@@ -32,12 +32,14 @@ import org.junit.jupiter.api.DynamicNode;
  * each case, every index that it wrote to is compared with the rows.
  */
 public final class Conformance {
-  /** How the tables of a run store their plain indexes. */
+  /** How the tables of a run store their indexes. */
   public enum Indexes {
     /** In copies of the row. This run also has the cases that no index bears on. */
     COPIED,
-    /** In the row's own item. */
-    INLINE
+    /** The plain ones in the row's own item, and the others in copies. */
+    INLINE,
+    /** In items that hold the row's key. */
+    KEY_ONLY
   }
 
   private record Chapter(
@@ -109,7 +111,7 @@ public final class Conformance {
     return new Conformance(backends, skipped, advance);
   }
 
-  /** Every case, with copied and with inline indexes. */
+  /** Every case, with each storage of indexes. */
   public Stream<DynamicNode> tests() {
     return Arrays.stream(Indexes.values())
         .map(indexes -> dynamicContainer(indexes + " indexes", tests(indexes)));
@@ -136,7 +138,7 @@ public final class Conformance {
     synchronized (subject) {
       try {
         assumeTrue(
-            subject.indexes == Indexes.COPIED || subject.adapter().limits().slots() > 0,
+            subject.indexes != Indexes.INLINE || subject.adapter().limits().slots() > 0,
             "The backend has no inline slots");
         Topic topic = chapter.open().apply(subject);
         method.invoke(topic);

@@ -278,7 +278,13 @@ public final class FaultyStore implements KeyValueStore {
         call,
         partition,
         new ItemRange(
-            range.pk(), range.slot(), range.from(), range.to(), range.descending(), limit));
+            range.pk(),
+            range.slot(),
+            range.from(),
+            range.to(),
+            range.descending(),
+            limit,
+            range.expiredBy()));
   }
 
   @Override

@@ -58,10 +58,18 @@ final class RevisionCases extends Topic {
     List.of(first, second, third).forEach(subject::prepare);
   }
 
-  private static IndexLayout life(Index index, int slot, int since, int until) {
-    return index.inline()
+  private IndexLayout life(Index index, int slot, int since, int until) {
+    return index.storage() == Index.Storage.INLINE
         ? new IndexLayout(index, IndexLayout.Storage.INLINE, slot, since, until, true)
-        : new IndexLayout(index, IndexLayout.Storage.COPIED, -1, since, until, true);
+        : new IndexLayout(
+            index,
+            subject.indexes == Conformance.Indexes.KEY_ONLY
+                ? IndexLayout.Storage.KEY_ONLY
+                : IndexLayout.Storage.COPIED,
+            -1,
+            since,
+            until,
+            true);
   }
 
   private StoredRow oldRow(String id) {

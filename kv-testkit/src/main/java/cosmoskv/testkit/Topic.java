@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.abort;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Suppliers;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException;
@@ -15,6 +17,7 @@ import cosmoskv.StoredRow;
 import cosmoskv.Version;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Index;
+import cosmoskv.schema.SchemaJson;
 import cosmoskv.schema.Table;
 import cosmoskv.spi.DatabaseAdapter;
 import cosmoskv.spi.Op;
@@ -60,13 +63,25 @@ abstract class Topic {
   }
 
   final TableLayout define(Table.Builder table) {
-    var layout = TableLayout.of(table.build());
+    var layout = TableLayout.of(storedAsAsked(table.build()));
     int slots = subject.adapter().limits().slots();
     assumeTrue(
         layout.indexes().stream().allMatch(index -> index.slot() < slots),
         "The backend has too few inline slots");
     subject.prepare(layout);
     return layout;
+  }
+
+  /** The table, in which no index is left to choose its own storage. */
+  private Table storedAsAsked(Table table) {
+    ObjectNode json = SchemaJson.write(table);
+    String flag = subject.indexes == Conformance.Indexes.KEY_ONLY ? "keyOnly" : "copied";
+    for (JsonNode index : json.path("indexes")) {
+      if (!index.has("inline") && !index.has("copied") && !index.has("keyOnly")) {
+        ((ObjectNode) index).put(flag, true);
+      }
+    }
+    return SchemaJson.table(json);
   }
 
   /** The index, stored as this run asks. */

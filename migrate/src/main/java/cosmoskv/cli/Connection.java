@@ -27,7 +27,7 @@ final class Connection {
       names = "--database",
       paramLabel = "ID",
       order = 101,
-      description = "The Cosmos DB database (default: hot-updater).")
+      description = "The Cosmos DB database (default: the connection string's, or hot-updater).")
   @Nullable String database;
 
   @Option(
@@ -44,6 +44,9 @@ final class Connection {
       description =
           "The account to sign in to with Microsoft Entra, in place of the one in COSMOS_CONNECTION_STRING.")
   @Nullable String endpoint;
+
+  /** Names the database, once it has been opened. */
+  String place = "";
 
   /** The database under its stored schemas, with its costs going to the console. */
   Database open(Console console) {
@@ -65,7 +68,10 @@ final class Connection {
   }
 
   private KeyValueStore store(Host host) {
-    return sqliteFile().map(Sqlite::store).orElseGet(() -> CosmosAccount.store(this, host));
+    KeyValueStore store =
+        sqliteFile().map(Sqlite::store).orElseGet(() -> CosmosAccount.store(this, host));
+    place = store.id();
+    return store;
   }
 
   private Optional<Path> sqliteFile() {

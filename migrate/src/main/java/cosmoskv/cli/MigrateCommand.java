@@ -62,14 +62,16 @@ final class MigrateCommand extends AdminCommand {
     var options = new MigrationOptions(Set.copyOf(losses), finish);
     if (dryRun) {
       console.out().line(admin.plan(options, schemas).toString());
-      console.finish("Nothing was changed");
+      console.finish("Nothing was changed in " + connection.place);
       return;
     }
     admin.migrate(options, schemas);
     console.finish(
         Arrays.stream(schemas)
             .map(schema -> "version " + schema.version() + " of '" + schema.id() + "'")
-            .collect(Collectors.joining(", ", "The database is ready for ", "")));
+            .collect(
+                Collectors.joining(
+                    ", ", "The database is ready for ", ", in " + connection.place)));
   }
 
   private List<Schema> schemas() {

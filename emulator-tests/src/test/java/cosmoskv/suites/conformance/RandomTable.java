@@ -87,8 +87,12 @@ final class RandomTable {
       eq.add(random.nextInt(eq.size() + 1), "list");
     }
     boolean unique = !eq.isEmpty() && random.nextInt(3) == 0;
-    boolean inline = !multi && !unique && random.nextBoolean();
-    return new Index(name, eq, sort, unique, inline, random.nextInt(6) == 0 ? "flag" : null);
+    var storage = pick(List.of(Index.Storage.values()));
+    if (storage == Index.Storage.INLINE && (multi || unique)) {
+      storage = Index.Storage.COPIED;
+    }
+    return new Index(
+        name, eq, sort, unique, storage, random.nextInt(6) == 0 ? "flag" : null, false);
   }
 
   /** The indexes that writers keep up. */
@@ -114,10 +118,10 @@ final class RandomTable {
       freeSlots.removeIf(slot -> slot == life.slot());
     }
     Index added = index("r" + revision);
-    var storage = IndexLayout.Storage.of(layout.table(), added);
-    if (storage == IndexLayout.Storage.COPIED) {
+    var storage = IndexLayout.Storage.of(layout.table(), added, !freeSlots.isEmpty());
+    if (storage.isApart()) {
       lives.add(new IndexLayout(added, storage, -1, revision, CURRENT, true));
-    } else if (storage == IndexLayout.Storage.INLINE && !freeSlots.isEmpty()) {
+    } else if (storage == IndexLayout.Storage.INLINE) {
       lives.add(new IndexLayout(added, storage, freeSlots.get(0), revision, CURRENT, true));
     }
     layout = new TableLayout(layout.table(), revision, lives, layout.mayExpire());

@@ -52,6 +52,8 @@ enum Defects implements Defect {
   READ_ROW_IS_NOT_CHECKED(ops(op -> op instanceof ItemOp.Check ? nothing() : op)),
   ABSENCE_IS_NOT_CHECKED(ops(op -> op instanceof ItemOp.Absent ? nothing() : op)),
   SECOND_READ_COMES_FROM_A_CACHE(Defects::cachingReads),
+  STALE_READ_IS_NOT_CONFIRMED(staleReads(true)),
+  CONFIRMING_READ_IS_STALE(staleReads(false)),
 
   // Expiry is exact, and an expired row never returns.
   EXPIRY_COMES_LATE(clockOffBy(-20)),
@@ -171,6 +173,40 @@ enum Defects implements Defect {
     return (store, real) ->
         KvAdapters.createKvAdapter(
             store, Environment.withClock(() -> Instant.ofEpochMilli(real.millis() + millis)));
+  }
+
+  /**
+   * Either the library is not told that a read was stale, and so leaves out the read that would
+   * confirm it; or that read is made, and is stale too.
+   */
+  private static Defect staleReads(boolean untold) {
+    return (store, environment) ->
+        KvAdapters.createKvAdapter(
+            intercept(
+                KeyValueStore.class,
+                store,
+                "get",
+                (args, real) -> {
+                  var call = (Call) args[0];
+                  boolean stale =
+                      untold
+                          ? isCalledFrom("Attempt") && call.cost().retries() == 0
+                          : isCalledFrom("ReadSet");
+                  if (!stale || listOf(ItemKey.class, args[2]).get(0).pk().startsWith("_")) {
+                    return real.get();
+                  }
+                  Call other = Call.start();
+                  args[0] = other;
+                  return other.reading(true, real);
+                }),
+            environment);
+  }
+
+  private static boolean isCalledFrom(String type) {
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames.anyMatch(at -> at.getClassName().equals("cosmoskv.transaction." + type)));
   }
 
   /** Within one attempt, a row is read only once. */

@@ -53,20 +53,16 @@ final class MigrationScenario {
             Workload.ANYTHING_EXPIRING);
     history = new History(workload, world::fastestClock);
     for (int version = 1, last = world.oneOf(2, 2, 3); version <= last; version++) {
-      List<Index> indexes = new ArrayList<>(List.of(anyStorage(Workload.BY_AMOUNT)));
+      List<Index> indexes = new ArrayList<>(List.of(Workload.BY_AMOUNT));
       if (world.chance(0.5)) {
-        indexes.add(anyStorage(BY_GROUP));
+        indexes.add(BY_GROUP);
       }
       if (world.chance(0.4)) {
         indexes.add(BY_PAIR);
       }
-      versions.add(workload.schema(version, indexes));
+      versions.add(workload.schema(version, indexes, world::anyStorage));
       observers.add(world.observer().open(versions.get(version - 1)));
     }
-  }
-
-  private Index anyStorage(Index index) {
-    return world.chance(0.5) ? index.inlined() : index;
   }
 
   static void run(World world) {

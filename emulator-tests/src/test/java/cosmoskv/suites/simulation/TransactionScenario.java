@@ -13,7 +13,7 @@ final class TransactionScenario {
   private TransactionScenario() {}
 
   static void run(World world, Workload workload) {
-    Schema schema = workload.schema(world.random.nextBoolean());
+    Schema schema = workload.schema(1, List.of(Workload.BY_AMOUNT), world::anyStorage);
     var backups = new Backups(world, schema);
     World.Node observer = world.observer();
     observer.admin().migrate(schema);

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /**
  * A few rows for clients to fight over. Each workload has a table with indexes, and a side table
@@ -59,15 +60,16 @@ public enum Workload {
 
   /** The first version of the workload's schema. */
   public Schema schema(boolean inline) {
-    return schema(1, List.of(inline ? BY_AMOUNT.inlined() : BY_AMOUNT));
+    return schema(1, List.of(BY_AMOUNT), inline ? UnaryOperator.identity() : Index::copied);
   }
 
   /** A schema with these indexes, beside the unique one. */
-  Schema schema(int version, List<Index> indexes) {
+  Schema schema(int version, List<Index> indexes, UnaryOperator<Index> storage) {
     List<Index> all = new ArrayList<>(indexes);
     if (unique) {
       all.add(BY_NAME);
     }
+    all.replaceAll(storage);
     Table.Builder main = columns(table).indexes(all.toArray(Index[]::new));
     if (expiring) {
       main.retention("until", Duration.ZERO);

@@ -5,6 +5,7 @@ import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseOptions;
 import cosmoskv.admin.Admin;
 import cosmoskv.memory.Memory;
+import cosmoskv.schema.Index;
 import cosmoskv.schema.Schema;
 import cosmoskv.spi.DatabaseAdapter;
 import cosmoskv.spi.Environment;
@@ -33,7 +34,7 @@ final class World {
   final SplittableRandom random;
   final Scheduler scheduler = new Scheduler();
   final boolean likeCosmos;
-  final KeyValueStore store = Memory.store();
+  final KeyValueStore store;
   private final Defect defect;
   private final List<Node> nodes = new ArrayList<>();
   private final Map<Fault, Double> rates = new EnumMap<>(Fault.class);
@@ -52,6 +53,10 @@ final class World {
     this.random = new SplittableRandom(seed);
     this.defect = defect;
     likeCosmos = random.nextBoolean();
+    store =
+        likeCosmos
+            ? Replicas.of(Memory.store(), random.split(), oneOf(0.1, 0.4, 0.9))
+            : Memory.store();
     maxSkewMillis = oneOf(0, 0, 10, 100);
     switchRate = oneOf(0.2, 0.5, 1.0);
     stallRate = oneOf(0.0, 0.03, 0.1);
@@ -66,6 +71,12 @@ final class World {
   @SafeVarargs
   final <T> T oneOf(T... values) {
     return values[random.nextInt(values.length)];
+  }
+
+  /** The index in any storage that it can have. */
+  Index anyStorage(Index index) {
+    return oneOf(
+        index, index.copied(), index.keyOnly(), index.unique() ? index.copied() : index.inlined());
   }
 
   boolean chance(double rate) {
@@ -204,7 +215,7 @@ final class World {
       if (likeCosmos) {
         faults.likeCosmos(lease);
       }
-      adapter = defect.adapter(faults, this);
+      adapter = defect.adapter(likeCosmos ? Replicas.readingOneByOne(faults) : faults, this);
     }
 
     DatabaseOptions options() {

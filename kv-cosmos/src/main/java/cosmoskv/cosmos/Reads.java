@@ -1,0 +1,174 @@
+package cosmoskv.cosmos;
+
+import com.azure.cosmos.ConsistencyLevel;
+import com.azure.cosmos.CosmosAsyncContainer;
+import com.azure.cosmos.models.CosmosItemResponse;
+import com.azure.cosmos.models.CosmosQueryRequestOptions;
+import com.azure.cosmos.models.FeedResponse;
+import com.azure.cosmos.models.PartitionKey;
+import com.azure.cosmos.models.SqlParameter;
+import com.azure.cosmos.models.SqlQuerySpec;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import cosmoskv.DatabaseException;
+import cosmoskv.spi.Call;
+import cosmoskv.spi.ItemKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+
+/**
+ * Point reads and queries, strong unless the call says that a stale one will do.
+ *
+ * <p>On an account below Strong a strong read asks for {@code LATEST_COMMITTED}, which a gateway
+ * may ignore without a word. But a quorum read asks two replicas and is charged double. So before
+ * the first of each kind, the same read of a setting is made both ways and the charges are
+ * compared. After that, any strong point read that is charged for one replica is refused. A
+ * container without settings has nothing to compare by, and no rows to be wrong about.
+ */
+final class Reads {
+  private static final double LEAST_RATIO = 1.8;
+
+  /** Between the least that a point read costs from one replica, and from two. */
+  private static final double LEAST_QUORUM_CHARGE = 1.5;
+
+  /** Makes a query with the keywords that choose its consistency. */
+  interface Query<T> {
+    Flux<FeedResponse<T>> on(CosmosAsyncContainer container, Set<String> keywords);
+  }
+
+  private final Requests requests;
+  private final Topology topology;
+  private final ServiceClock clock;
+  private volatile boolean pointsProved;
+  private volatile boolean queriesProved;
+
+  Reads(Requests requests, Topology topology, ServiceClock clock) {
+    this.requests = requests;
+    this.topology = topology;
+    this.clock = clock;
+  }
+
+  /** Reads one setting. */
+  Optional<ObjectNode> setting(Call call, ItemKey key) {
+    return points(call, PartitionValues.DEFAULT, List.of(Documents.id(key))).get(0);
+  }
+
+  /** Reads a few documents at once, in a request each. */
+  List<Optional<ObjectNode>> points(Call call, String partitionValue, List<String> ids) {
+    ClientPolicy policy = topology.admit(call);
+    boolean stale = policy.relaxes() && call.relax();
+    boolean watched = !stale && policy.account() != ConsistencyLevel.STRONG;
+    if (watched) {
+      provePoints(call, policy);
+    }
+    List<Optional<ObjectNode>> documents = new ArrayList<>(ids.size());
+    for (var answer :
+        requests.read(
+            call, partitionValue, ids, stale ? ClientPolicy.STALE : ClientPolicy.STRONG)) {
+      if (answer.isPresent()) {
+        if (watched && answer.get().getRequestCharge() < LEAST_QUORUM_CHARGE) {
+          pointsProved = false;
+          queriesProved = false;
+          throw unproved(policy);
+        }
+        clock.check(answer.get().getResponseHeaders(), () -> requests.timestamp(call));
+      }
+      documents.add(answer.map(CosmosItemResponse::getItem));
+    }
+    return documents;
+  }
+
+  /** Whether this process's clock has yet to be found right by a point read. */
+  boolean isClockUnproved() {
+    return clock.isUnproved();
+  }
+
+  /** Runs a query that limits itself, to its end. */
+  <T> List<T> query(Call call, Query<T> query) {
+    ClientPolicy policy = topology.admit(call);
+    boolean stale = policy.relaxes() && call.relax();
+    if (!stale) {
+      prove(call);
+    }
+    return requests.query(
+        call, container -> query.on(container, stale ? ClientPolicy.STALE : ClientPolicy.STRONG));
+  }
+
+  /** Runs a query in one partition, or with null in all, whose answer has at most so many items. */
+  List<ObjectNode> query(Call call, @Nullable String partitionValue, SqlQuerySpec sql, int limit) {
+    return query(call, of(partitionValue, sql, limit));
+  }
+
+  private static Query<ObjectNode> of(
+      @Nullable String partitionValue, SqlQuerySpec sql, int limit) {
+    return (container, keywords) -> {
+      var options =
+          new CosmosQueryRequestOptions()
+              .setQueryMetricsEnabled(false)
+              .setKeywordIdentifiers(keywords);
+      if (partitionValue != null) {
+        options.setPartitionKey(new PartitionKey(partitionValue));
+      }
+      return container.queryItems(sql, options, ObjectNode.class).byPage(limit);
+    };
+  }
+
+  /** Refuses an account that does not show that its strong reads are quorum reads. */
+  void prove(Call call) {
+    ClientPolicy policy = topology.admit(call);
+    if (policy.account() == ConsistencyLevel.STRONG || queriesProved) {
+      return;
+    }
+    provePoints(call, policy);
+    if (pointsProved) {
+      // The id is indexed whatever the container's policy.
+      var sql =
+          new SqlQuerySpec(
+              "SELECT c.id FROM c WHERE c.id = @id",
+              new SqlParameter("@id", Documents.id(Ownership.ENGINE)));
+      Query<ObjectNode> query = of(PartitionValues.DEFAULT, sql, 1);
+      ToDoubleFunction<Set<String>> charge =
+          keywords -> {
+            double before = call.cost().requestUnits();
+            requests.query(call, container -> query.on(container, keywords));
+            return call.cost().requestUnits() - before;
+          };
+      requireDouble(
+          policy,
+          charge.applyAsDouble(ClientPolicy.STRONG),
+          charge.applyAsDouble(ClientPolicy.STALE));
+      queriesProved = true;
+    }
+  }
+
+  private void provePoints(Call call, ClientPolicy policy) {
+    for (ItemKey key :
+        pointsProved ? List.<ItemKey>of() : List.of(Ownership.ENGINE, PartitionList.COMPLETE)) {
+      List<String> id = List.of(Documents.id(key));
+      var strong = requests.read(call, PartitionValues.DEFAULT, id, ClientPolicy.STRONG).get(0);
+      if (strong.isPresent()) {
+        double before = call.cost().requestUnits();
+        var unused = requests.read(call, PartitionValues.DEFAULT, id, ClientPolicy.STALE);
+        requireDouble(policy, strong.get().getRequestCharge(), call.cost().requestUnits() - before);
+        pointsProved = true;
+        return;
+      }
+    }
+  }
+
+  private void requireDouble(ClientPolicy policy, double strong, double weak) {
+    if (weak <= 0 || strong < LEAST_RATIO * weak) {
+      throw unproved(policy);
+    }
+  }
+
+  private DatabaseException unproved(ClientPolicy policy) {
+    return topology.refusal(
+        policy.account(),
+        "its charges do not show that it serves LATEST_COMMITTED reads from a quorum");
+  }
+}
