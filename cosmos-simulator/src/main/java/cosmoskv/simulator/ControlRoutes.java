@@ -97,6 +97,7 @@ final class ControlRoutes {
       case "ignoreReadStrategy" -> settings.ignoreReadStrategy(flag(name, value));
       case "regions" -> settings.regions(Math.toIntExact(whole(name, value)));
       case "perPartitionFailover" -> settings.perPartitionFailover(flag(name, value));
+      case "serverless" -> settings.serverless(flag(name, value));
       case "multipleWriteRegions" -> settings.multipleWriteRegions(flag(name, value));
       case "emptyQueryPlans" -> settings.emptyQueryPlans(flag(name, value));
       case "maxPageItems" -> settings.maxPageItems(Math.toIntExact(whole(name, value)));

@@ -28,6 +28,11 @@ final class Routes {
     if (request.kind == RequestKind.METADATA_READ && request.isQuery()) {
       throw ServiceException.notImplemented("queries over databases, containers or offers");
     }
+    if (settings.serverless()
+        && (request.header("x-ms-offer-throughput") != null
+            || request.header("x-ms-cosmos-offer-autopilot-settings") != null)) {
+      throw ServiceException.badRequest("Throughput is not supported for serverless accounts");
+    }
     String database = request.segments.size() > 1 ? request.segments.get(1) : "";
     return switch (request.route()) {
       case "GET " -> Response.of(200, account());

@@ -10,6 +10,7 @@ public final class Settings {
   private volatile boolean ignoreReadStrategy;
   private volatile int regions = 1;
   private volatile boolean perPartitionFailover;
+  private volatile boolean serverless;
   private volatile boolean multipleWriteRegions;
   private volatile boolean emptyQueryPlans;
   private volatile int maxPageItems = Integer.MAX_VALUE;
@@ -99,6 +100,16 @@ public final class Settings {
     return multipleWriteRegions;
   }
 
+  /** Whether the account is serverless, and so refuses throughput for what it creates (400). */
+  public Settings serverless(boolean enabled) {
+    serverless = enabled;
+    return this;
+  }
+
+  boolean serverless() {
+    return serverless;
+  }
+
   /** Whether query plans are empty, so that the SDK caches them and sends the SQL as written. */
   public Settings emptyQueryPlans(boolean enabled) {
     emptyQueryPlans = enabled;
@@ -185,6 +196,7 @@ public final class Settings {
         .ignoreReadStrategy(false)
         .regions(1)
         .perPartitionFailover(false)
+        .serverless(false)
         .multipleWriteRegions(false)
         .emptyQueryPlans(false)
         .maxPageItems(Integer.MAX_VALUE)
