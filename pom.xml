@@ -25,6 +25,7 @@
     <module>kv-testkit</module>
     <module>kv-sqlite</module>
     <module>cosmos-simulator</module>
+    <module>service-facts</module>
     <module>kv-cosmos</module>
     <module>insights-batching</module>
     <module>migrate</module>
@@ -72,6 +73,11 @@
       <dependency>
         <groupId>io.github.cosmoskv</groupId>
         <artifactId>cosmos-simulator</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.github.cosmoskv</groupId>
+        <artifactId>service-facts</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -113,14 +113,14 @@ class DirectionTest {
 
   @ParameterizedTest
   @CsvSource({
-    "com.azure.., cosmoskv.cosmos",
+    "com.azure.., cosmoskv.cosmos cosmoskv.facts",
     "org.sqlite.., cosmoskv.sqlite",
     "java.sql.., cosmoskv.sqlite"
   })
   void aDriver_staysInItsBackend(String driver, String backend) {
     noClasses()
         .that()
-        .resideOutsideOfPackage(backend)
+        .resideOutsideOfPackages(backend.split(" ", -1))
         .should()
         .dependOnClassesThat()
         .resideInAPackage(driver)

@@ -1,7 +1,4 @@
-package cosmoskv.suites.facts;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
+package cosmoskv.facts;
 
 import com.azure.cosmos.CosmosClient;
 import com.azure.cosmos.CosmosContainer;
@@ -23,50 +20,23 @@ import com.azure.cosmos.models.PartitionKeyDefinitionVersion;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import cosmoskv.suites.account.Account;
-import cosmoskv.suites.account.ScratchDatabase;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.params.AfterParameterizedClassInvocation;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
 
-/** Runs facts on each account with the plain SDK: a database a class, a partition a test. */
-@ParameterizedClass(name = "on {0}")
-@EnumSource(Account.class)
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class FactSuite {
+/** What the checks have in common. Each gets a new instance, and with it an empty partition. */
+abstract class Probe {
   static final ObjectMapper JSON = new ObjectMapper();
 
-  @Parameter Account account;
-  CosmosContainer container;
-  String partition;
-  PartitionKey key;
-  private ScratchDatabase database;
+  final Sandbox sandbox;
+  final CosmosContainer container;
+  String partition = UUID.randomUUID().toString();
+  PartitionKey key = new PartitionKey(partition);
 
-  @BeforeEach
-  void freshPartition() {
-    if (database == null) {
-      database = account.scratchDatabase();
-      account.client().createDatabase(database.name());
-      container = create(definition("facts"));
-    }
-    partition = UUID.randomUUID().toString();
-    key = new PartitionKey(partition);
-  }
-
-  @AfterParameterizedClassInvocation
-  void removeDatabase() {
-    ScratchDatabase used = database;
-    database = null;
-    if (used != null) {
-      used.close();
-    }
+  Probe(Sandbox sandbox) {
+    this.sandbox = sandbox;
+    container = sandbox.database().getContainer(Sandbox.CONTAINER);
   }
 
   /** Indexes pk, sk, both together, slot and what is in ix; TTL is on, with no default. */
@@ -87,17 +57,8 @@ abstract class FactSuite {
     return new CompositePath().setPath(path).setOrder(CompositePathSortOrder.ASCENDING);
   }
 
-  CosmosContainer create(CosmosContainerProperties properties) {
-    database.sdk().createContainer(properties);
-    return containerNamed(properties.getId());
-  }
-
-  CosmosContainer containerNamed(String name) {
-    return database.sdk().getContainer(name);
-  }
-
   CosmosContainer containerThrough(CosmosClient client) {
-    return client.getDatabase(database.name()).getContainer(container.getId());
+    return client.getDatabase(sandbox.name()).getContainer(container.getId());
   }
 
   ObjectNode item(String id) {
@@ -150,8 +111,15 @@ abstract class FactSuite {
 
   /** The status with which a call throws. */
   static int failure(Runnable call) {
-    CosmosException e = catchThrowableOfType(CosmosException.class, call::run);
-    assertThat(e).as("the call's failure").isNotNull();
-    return e.getStatusCode();
+    return refusal(call).getStatusCode();
+  }
+
+  static CosmosException refusal(Runnable call) {
+    try {
+      call.run();
+    } catch (CosmosException e) {
+      return e;
+    }
+    throw new Expect.Unmet("a refusal", "success");
   }
 }

@@ -1,13 +1,11 @@
-package cosmoskv.suites.facts;
+package cosmoskv.facts;
 
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
-import org.junit.jupiter.api.Test;
 
-/** Tests one behaviour of Cosmos DB that the store relies on, and says why it is believed. */
-@Test
+/** Checks one behaviour of Cosmos DB that the store relies on, and says why it is believed. */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @interface Fact {

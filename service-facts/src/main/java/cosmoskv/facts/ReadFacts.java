@@ -1,16 +1,17 @@
-package cosmoskv.suites.facts;
+package cosmoskv.facts;
 
-import static cosmoskv.suites.facts.Fact.Basis.DOCUMENTED;
-import static cosmoskv.suites.facts.Fact.Basis.UNDOCUMENTED;
-import static org.assertj.core.api.Assertions.assertThat;
+import static cosmoskv.facts.Expect.expect;
+import static cosmoskv.facts.Expect.require;
+import static cosmoskv.facts.Fact.Basis.DOCUMENTED;
+import static cosmoskv.facts.Fact.Basis.UNDOCUMENTED;
 
 import com.azure.cosmos.models.CosmosItemIdentity;
+import com.azure.cosmos.models.CosmosQueryRequestOptions;
 import com.azure.cosmos.models.FeedResponse;
 import com.azure.cosmos.models.PartitionKey;
 import com.azure.cosmos.models.SqlParameter;
 import com.azure.cosmos.models.SqlQuerySpec;
 import com.fasterxml.jackson.databind.JsonNode;
-import cosmoskv.suites.account.EmulatorFault;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -18,30 +19,34 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 
-class ReadFactsTest extends FactSuite {
+final class ReadFacts extends Probe {
   /** In byte order, which neither a case-blind nor a language's collation would give. */
   private static final List<String> KEYS =
       List.of("#", "$20#", "10#", "9#", "B#", "Z#", "_#", "a#", "a$20b#", "ab#", "z#", "~c3~a9#");
+
+  ReadFacts(Sandbox sandbox) {
+    super(sandbox);
+  }
 
   @Fact(basis = DOCUMENTED, evidence = "Review common response codes: Get a Document")
   void aPointReadFindsAnItemInItsOwnPartitionOnly() {
     insert(item("a").put("n", 1));
 
-    assertThat(read("a").get("n").asInt()).isEqualTo(1);
-    assertThat(failure(() -> read("b"))).isEqualTo(404);
-    assertThat(failure(() -> container.readItem("a", new PartitionKey("other"), JsonNode.class)))
+    expect(read("a").get("n").asInt()).isEqualTo(1);
+    expect(failure(() -> read("b"))).isEqualTo(404);
+    expect(failure(() -> container.readItem("a", new PartitionKey("other"), JsonNode.class)))
         .isEqualTo(404);
   }
 
   @Fact(
       basis = UNDOCUMENTED,
       evidence = "The SDK's source: readMany is a query, or a point read whose 404 is dropped")
-  void readManyLeavesOutMissingItems() {
+  void aReadManyLeavesOutMissingItems() {
     insert(item("a"));
     insert(item("b"));
 
-    assertThat(readMany("a", "none", "b")).containsExactlyInAnyOrder("a", "b");
-    assertThat(readMany("none")).isEmpty();
+    expect(readMany("a", "none", "b")).containsExactlyInAnyOrder("a", "b");
+    expect(readMany("none")).isEmpty();
   }
 
   @Fact(basis = DOCUMENTED, evidence = "TOSTRING; LENGTH; Ternary and coalesce operators")
@@ -51,8 +56,10 @@ class ReadFactsTest extends FactSuite {
     String length = "LENGTH(ToString(c.row))";
     String sql = "SELECT c.id, (" + length + " > 20 ? " + length + " : c.row) AS row FROM c";
 
-    assertThat(container.queryItems(sql, inPartition(), JsonNode.class))
-        .map(item -> item.get("id").asText() + item.get("row"))
+    expect(
+            container.queryItems(sql, inPartition(), JsonNode.class).stream()
+                .map(item -> item.get("id").asText() + item.get("row"))
+                .toList())
         .containsExactlyInAnyOrder("a58", "b{\"n\":\"x\"}");
   }
 
@@ -60,18 +67,17 @@ class ReadFactsTest extends FactSuite {
   void aPointReadTellsTheDate() {
     insert(item("a"));
 
-    assertThat(container.readItem("a", key, JsonNode.class).getResponseHeaders().get("date"))
-        .matches("\\w{3}, \\d\\d? \\w{3} \\d{4} \\d\\d:\\d\\d:\\d\\d GMT");
+    String date = container.readItem("a", key, JsonNode.class).getResponseHeaders().get("date");
+    String form = "\\w{3}, \\d\\d? \\w{3} \\d{4} \\d\\d:\\d\\d:\\d\\d GMT";
+    require(date != null && date.matches(form), "a Date header", date);
   }
 
   private List<String> readMany(String... ids) {
-    return container
-        .readMany(
-            Stream.of(ids).map(id -> new CosmosItemIdentity(key, id)).toList(), JsonNode.class)
-        .getResults()
-        .stream()
-        .map(item -> item.get("id").asText())
-        .toList();
+    FeedResponse<JsonNode> found =
+        container.readMany(
+            Stream.of(ids).map(id -> new CosmosItemIdentity(key, id)).toList(), JsonNode.class);
+    sandbox.charge(found.getRequestCharge());
+    return found.getResults().stream().map(item -> item.get("id").asText()).toList();
   }
 
   @Fact(basis = DOCUMENTED, evidence = "Service quotas: numbers are IEEE 754 binary64")
@@ -80,8 +86,8 @@ class ReadFactsTest extends FactSuite {
     insert(item("a").put("high", largest).put("low", -largest));
 
     for (JsonNode item : byReadAndByQuery()) {
-      assertThat(item.get("high").asLong()).isEqualTo(largest);
-      assertThat(item.get("low").asLong()).isEqualTo(-largest);
+      expect(item.get("high").asLong()).isEqualTo(largest);
+      expect(item.get("low").asLong()).isEqualTo(-largest);
     }
   }
 
@@ -92,8 +98,7 @@ class ReadFactsTest extends FactSuite {
     String text = "a\0b \u001f \u007f é e\u0301 \u2028 \ufeff \uffff 😀 \" \\";
     insert(item("a").put("text", text));
 
-    assertThat(byReadAndByQuery())
-        .extracting(item -> item.get("text").asText())
+    expect(byReadAndByQuery().stream().map(item -> item.get("text").asText()).toList())
         .containsExactly(text, text);
   }
 
@@ -109,7 +114,7 @@ class ReadFactsTest extends FactSuite {
   void asciiStringsSortByTheirBytes() {
     insertKeys();
 
-    assertThat(pagedKeys("c.pk = 't' ORDER BY c.sk")).isEqualTo(KEYS);
+    expect(pagedKeys("c.pk = 't' ORDER BY c.sk")).isEqualTo(KEYS);
   }
 
   @Fact(
@@ -121,7 +126,7 @@ class ReadFactsTest extends FactSuite {
       insert(item(last).put("sk", prefix + last));
     }
 
-    assertThat(ids("SELECT c.id FROM c WHERE c.sk > '" + prefix + "a' ORDER BY c.sk"))
+    expect(ids("SELECT c.id FROM c WHERE c.sk > '" + prefix + "a' ORDER BY c.sk"))
         .containsExactly("b", "c", "d");
   }
 
@@ -130,8 +135,8 @@ class ReadFactsTest extends FactSuite {
     insertKeys();
     String range = "c.pk = 't' AND c.sk >= @from AND c.sk < @to ORDER BY ";
 
-    assertThat(pagedKeys(range + "c.pk, c.sk")).isEqualTo(KEYS.subList(2, 10));
-    assertThat(pagedKeys(range + "c.pk DESC, c.sk DESC")).isEqualTo(reversed(KEYS.subList(2, 10)));
+    expect(pagedKeys(range + "c.pk, c.sk")).isEqualTo(KEYS.subList(2, 10));
+    expect(pagedKeys(range + "c.pk DESC, c.sk DESC")).isEqualTo(reversed(KEYS.subList(2, 10)));
   }
 
   @Fact(basis = DOCUMENTED, evidence = "ORDER BY; Pagination")
@@ -139,8 +144,8 @@ class ReadFactsTest extends FactSuite {
     insertKeys();
     String range = "c.slot > @from AND c.slot <= @to ORDER BY c.slot";
 
-    assertThat(pagedKeys(range)).isEqualTo(KEYS.subList(3, 11));
-    assertThat(pagedKeys(range + " DESC")).isEqualTo(reversed(KEYS.subList(3, 11)));
+    expect(pagedKeys(range)).isEqualTo(KEYS.subList(3, 11));
+    expect(pagedKeys(range + " DESC")).isEqualTo(reversed(KEYS.subList(3, 11)));
   }
 
   @Fact(basis = DOCUMENTED, evidence = "Indexing policies: a wildcard matches all below its node")
@@ -150,7 +155,7 @@ class ReadFactsTest extends FactSuite {
     }
     insert(item("none"));
 
-    assertThat(ids("SELECT c.id FROM c WHERE c.ix.s0 < 'c' ORDER BY c.ix.s0 DESC"))
+    expect(ids("SELECT c.id FROM c WHERE c.ix.s0 < 'c' ORDER BY c.ix.s0 DESC"))
         .containsExactly("b", "a");
   }
 
@@ -162,17 +167,16 @@ class ReadFactsTest extends FactSuite {
     String top =
         "SELECT TOP 2 c.id, c.missing, {\"k\": c.sk} AS ix FROM c WHERE c.pk = 't' AND c.sk >= 'b' ORDER BY ";
 
-    assertThat(ids(top + "c.pk, c.sk")).containsExactly("b", "c");
-    assertThat(ids(top + "c.pk DESC, c.sk DESC")).containsExactly("d", "c");
+    expect(ids(top + "c.pk, c.sk")).containsExactly("b", "c");
+    expect(ids(top + "c.pk DESC, c.sk DESC")).containsExactly("d", "c");
   }
 
   @Fact(basis = DOCUMENTED, evidence = "Indexing policies; ORDER BY")
   void anOrderWithoutItsIndexIs400() {
-    account.assumeFreeOf(EmulatorFault.CONTAINER_POLICIES);
     insertKeys();
 
-    assertThat(failure(() -> ids("SELECT * FROM c ORDER BY c.unindexed"))).isEqualTo(400);
-    assertThat(failure(() -> ids("SELECT * FROM c ORDER BY c.pk, c.slot"))).isEqualTo(400);
+    expect(failure(() -> ids("SELECT * FROM c ORDER BY c.unindexed"))).isEqualTo(400);
+    expect(failure(() -> ids("SELECT * FROM c ORDER BY c.pk, c.slot"))).isEqualTo(400);
   }
 
   @Fact(
@@ -183,9 +187,8 @@ class ReadFactsTest extends FactSuite {
     insert(item("null").putNull("slot"));
     insert(item("missing"));
 
-    assertThat(ids("SELECT * FROM c WHERE c.slot < 'z' ORDER BY c.slot")).containsExactly("text");
-    assertThat(ids("SELECT * FROM c WHERE c.slot >= '' ORDER BY c.slot DESC"))
-        .containsExactly("text");
+    expect(ids("SELECT * FROM c WHERE c.slot < 'z' ORDER BY c.slot")).containsExactly("text");
+    expect(ids("SELECT * FROM c WHERE c.slot >= '' ORDER BY c.slot DESC")).containsExactly("text");
   }
 
   @Fact(
@@ -196,8 +199,16 @@ class ReadFactsTest extends FactSuite {
     insert(item("b"));
     insert(item("a").put("partition", partition + "2"));
 
-    assertThat(container.queryItems("SELECT DISTINCT VALUE c.partition FROM c", null, String.class))
-        .containsOnlyOnce(partition, partition + "2");
+    expect(
+            container
+                .queryItems(
+                    "SELECT DISTINCT VALUE c.partition FROM c",
+                    new CosmosQueryRequestOptions(),
+                    String.class)
+                .stream()
+                .filter(value -> value.startsWith(partition))
+                .toList())
+        .containsExactlyInAnyOrder(partition, partition + "2");
   }
 
   @Fact(basis = DOCUMENTED, evidence = "Large partition keys")
@@ -207,14 +218,23 @@ class ReadFactsTest extends FactSuite {
     insert(item("a").put("partition", partition + "2").put("n", 2));
 
     key = new PartitionKey(partition + "1");
-    assertThat(read("a").get("n").asInt()).isEqualTo(1);
-    assertThat(storedIds()).containsExactly("a");
+    expect(read("a").get("n").asInt()).isEqualTo(1);
+    expect(storedIds()).containsExactly("a");
+  }
+
+  @Fact(basis = DOCUMENTED, evidence = "COUNT")
+  void aCountOfAnIndexedRangeIsExact() {
+    insertKeys();
+    String sql = "SELECT VALUE COUNT(1) FROM c WHERE c.pk = 't' AND c.sk >= 'B' AND c.sk < 'b'";
+
+    expect(container.queryItems(sql, inPartition(), Integer.class).stream().toList())
+        .containsExactly(6);
   }
 
   private void insertKeys() {
     List<String> shuffled = new ArrayList<>(KEYS);
     Collections.shuffle(shuffled, new Random(1));
-    assertThat(
+    expect(
             statuses(
                 batch -> {
                   shuffled.forEach(
@@ -226,7 +246,7 @@ class ReadFactsTest extends FactSuite {
                                   .put("slot", sk)));
                   batch.createItemOperation(item("stranger").put("pk", "u").put("sk", "a#"));
                 }))
-        .containsOnly(201);
+        .isEqualTo(Collections.nCopies(KEYS.size() + 1, 201));
   }
 
   /** Reads three at a time, each page from the last one's token alone. */
@@ -239,13 +259,14 @@ class ReadFactsTest extends FactSuite {
     List<String> keys = new ArrayList<>();
     String token = null;
     do {
-      FeedResponse<JsonNode> page =
-          container
-              .queryItems(query, inPartition(), JsonNode.class)
-              .iterableByPage(token, 3)
-              .iterator()
-              .next();
-      assertThat(page.getResults()).hasSizeLessThanOrEqualTo(3);
+      // The SDK reads ahead anyway. Taking every page keeps the charge the same on each run.
+      List<FeedResponse<JsonNode>> pages = new ArrayList<>();
+      container
+          .queryItems(query, inPartition(), JsonNode.class)
+          .iterableByPage(token, 3)
+          .forEach(pages::add);
+      FeedResponse<JsonNode> page = pages.get(0);
+      require(page.getResults().size() <= 3, "3 items at most", page.getResults().size());
       page.getResults().forEach(item -> keys.add(item.get("sk").asText()));
       token = page.getContinuationToken();
     } while (token != null);

@@ -1,0 +1,174 @@
+package cosmoskv.suites.facts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import com.azure.cosmos.CosmosClient;
+import com.azure.cosmos.CosmosClientBuilder;
+import com.azure.cosmos.CosmosContainer;
+import com.azure.cosmos.models.CosmosContainerProperties;
+import com.azure.cosmos.models.ExcludedPath;
+import cosmoskv.facts.Finding;
+import cosmoskv.facts.Finding.Verdict;
+import cosmoskv.facts.Sandbox;
+import cosmoskv.facts.SandboxException;
+import cosmoskv.facts.ServiceFact;
+import cosmoskv.simulator.Consistency;
+import cosmoskv.simulator.CosmosSimulator;
+import cosmoskv.simulator.Fault;
+import cosmoskv.simulator.RequestKind;
+import cosmoskv.simulator.Stats;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** That the checks suit every kind of account, fail where they should, and leave nothing. */
+class SandboxTest {
+  private final CosmosSimulator simulator = CosmosSimulator.start();
+
+  @AfterEach
+  void stop() {
+    simulator.close();
+  }
+
+  private CosmosClientBuilder account() {
+    return new CosmosClientBuilder().endpoint(simulator.endpoint()).key(simulator.key());
+  }
+
+  private Sandbox created() {
+    Sandbox sandbox = new Sandbox(this::account, simulator.clock()::advance);
+    sandbox.create();
+    return sandbox;
+  }
+
+  private static Finding check(Sandbox sandbox, String claim) {
+    return sandbox.check(
+        ServiceFact.all().stream()
+            .filter(f -> f.claim().startsWith(claim))
+            .findAny()
+            .orElseThrow());
+  }
+
+  private long databases() {
+    try (CosmosClient client = account().gatewayMode().buildClient()) {
+      return client.readAllDatabases().stream().count();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "STRONG")
+  void belowStrongEveryFactHoldsOrHasNothingToRelax(Consistency level) {
+    simulator.settings().consistency(level);
+    try (Sandbox sandbox = created()) {
+      for (ServiceFact fact : ServiceFact.all()) {
+        boolean moot = level != Consistency.BOUNDED_STALENESS && fact.claim().contains("relaxed");
+        Finding finding = sandbox.check(fact);
+
+        assertThat(finding.verdict())
+            .as("%s: %s", fact, finding.reason())
+            .isEqualTo(moot ? Verdict.SKIPPED : Verdict.HOLDS);
+      }
+    }
+  }
+
+  @Test
+  void eachFindingHasWhatTheGatewayCharged() {
+    try (Sandbox sandbox = created()) {
+      assertThat(ServiceFact.all())
+          .allSatisfy(
+              fact -> {
+                Stats before = simulator.stats();
+                double found = sandbox.check(fact).requestUnits();
+
+                assertThat(found)
+                    .isCloseTo(simulator.stats().minus(before).requestUnits(), within(0.005));
+              });
+    }
+  }
+
+  @Test
+  void aFilterThatTheIndexDoesNotServeFailsByItsCharge() {
+    try (Sandbox sandbox = created();
+        CosmosClient client = account().gatewayMode().buildClient()) {
+      CosmosContainer container = client.getDatabase(sandbox.name()).getContainer("facts");
+      CosmosContainerProperties definition = container.read().getProperties();
+      definition
+          .getIndexingPolicy()
+          .setExcludedPaths(List.of(new ExcludedPath("/*"), new ExcludedPath("/ix/x/?")));
+      container.replace(definition);
+
+      assertThat(check(sandbox, "An expiry filter keeps").verdict()).isEqualTo(Verdict.HOLDS);
+      Finding finding = check(sandbox, "The index serves an expiry filter");
+      assertThat(finding.verdict()).isEqualTo(Verdict.FAILS);
+      assertThat(finding.reason()).contains("that it costs without an index");
+    }
+  }
+
+  @Test
+  void aTimestampThatStaysFailsBothPatchFacts() {
+    simulator.clock().set(simulator.clock().instant());
+    try (Sandbox sandbox = new Sandbox(this::account, duration -> {})) {
+      sandbox.create();
+
+      for (String claim : List.of("A patch that sets the TTL", "A patch that leaves the TTL")) {
+        assertThat(check(sandbox, claim).reason()).startsWith("expected a _ts later than");
+      }
+    }
+  }
+
+  @Test
+  void anErrorFailsItsFactOnOneLineAndSparesTheNext() {
+    try (Sandbox sandbox = created()) {
+      simulator.faults().add(Fault.fail(500, 7).on(RequestKind.BATCH));
+
+      Finding finding = check(sandbox, "Operations run in order");
+
+      assertThat(finding.verdict()).isEqualTo(Verdict.FAILS);
+      assertThat(finding.reason()).startsWith("500/7 ").hasLineCount(1);
+      assertThat(check(sandbox, "Operations run in order").verdict()).isEqualTo(Verdict.HOLDS);
+    }
+  }
+
+  @Test
+  void aServerlessAccountGetsADatabaseWithoutThroughput() {
+    simulator.settings().serverless(true);
+
+    try (Sandbox sandbox = created()) {
+      assertThat(check(sandbox, "Operations run in order").verdict()).isEqualTo(Verdict.HOLDS);
+    }
+
+    assertThat(simulator.requests())
+        .filteredOn(request -> request.kind() == RequestKind.METADATA_WRITE)
+        .map(request -> request.status())
+        .containsExactly(400, 201, 201, 204);
+  }
+
+  @Test
+  void aDatabaseWhoseCreationWasNotConfirmedIsRemoved() {
+    simulator.faults().add(Fault.failAfterCommit(500, 0).on(RequestKind.METADATA_WRITE));
+
+    try (Sandbox sandbox = new Sandbox(this::account, simulator.clock()::advance)) {
+      assertThatThrownBy(sandbox::create).isInstanceOf(SandboxException.class);
+      assertThat(databases()).isOne();
+    }
+
+    assertThat(databases()).isZero();
+  }
+
+  @Test
+  void anInterruptedThreadRemovesTheDatabaseAndKeepsItsFlag() {
+    Sandbox sandbox = created();
+
+    Thread.currentThread().interrupt();
+    try {
+      sandbox.close();
+    } finally {
+      assertThat(Thread.interrupted()).isTrue();
+    }
+
+    assertThat(databases()).isZero();
+  }
+}
