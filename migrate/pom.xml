@@ -38,6 +38,14 @@
       <artifactId>insights-batching</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.github.cosmoskv</groupId>
+      <artifactId>service-facts</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.cosmoskv</groupId>
+      <artifactId>cosmos-simulator</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.azure</groupId>
       <artifactId>azure-identity</artifactId>
     </dependency>
@@ -49,11 +57,6 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
       <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.github.cosmoskv</groupId>
-      <artifactId>cosmos-simulator</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.github.cosmoskv</groupId>

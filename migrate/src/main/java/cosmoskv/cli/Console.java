@@ -69,7 +69,11 @@ final class Console {
   }
 
   void note(String message) {
-    err.println(SECRET.matcher(message).replaceAll("***"));
+    err.println(masked(message));
+  }
+
+  static String masked(String message) {
+    return SECRET.matcher(message).replaceAll("***");
   }
 
   /** Says how far a long job has come, every few seconds at most. */

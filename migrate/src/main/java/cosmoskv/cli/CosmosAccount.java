@@ -33,7 +33,7 @@ final class CosmosAccount {
     return Cosmos.store(config.withOptions(host.options()));
   }
 
-  private static String connectionString(Host host) {
+  static String connectionString(Host host) {
     return VARIABLES.stream()
         .map(name -> host.variables().getOrDefault(name, ""))
         .filter(value -> !value.isBlank())

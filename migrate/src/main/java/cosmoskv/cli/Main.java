@@ -56,6 +56,7 @@ public final class Main {
           BackupCommand.class,
           RestoreCommand.class,
           PruneCommand.class,
+          VerifyAccountCommand.class,
           ContainerDefinitionCommand.class);
 
   /** What the JVM puts in place of the bytes of an argument that its locale cannot read. */
