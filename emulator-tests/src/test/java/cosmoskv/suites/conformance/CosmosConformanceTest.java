@@ -48,6 +48,14 @@ class CosmosConformanceTest {
           "staleRowCannotFreeAValueThatAnotherNowHolds",
           "oneWriterUnderAGuardWins");
 
+  /** The cases that store a NUL character in a column. Keys and partition names escape it. */
+  private static final List<String> NEED_NUL =
+      List.of(
+          "bytesOfEscapesAndCopiesCountAndTheLargestWriteCommits",
+          "itemComesBackAsItCame",
+          "textKeepsEveryCharacter",
+          "textRanksAsUtf8");
+
   private static Conformance on(String connectionString, String databaseId) {
     return Conformance.ofStore(
         environment -> Backend.container(connectionString, databaseId).connect(environment));
@@ -85,6 +93,9 @@ class CosmosConformanceTest {
     }
     for (String name : NEED_ROLLBACK) {
       suite = suite.skipping(name, EmulatorFault.BATCH_ROLLBACK.reason());
+    }
+    for (String name : NEED_NUL) {
+      suite = suite.skipping(name, EmulatorFault.NUL.reason());
     }
     return suite.tests().onClose(database::close);
   }
