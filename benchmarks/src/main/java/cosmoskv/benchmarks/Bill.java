@@ -40,13 +40,15 @@ final class Bill {
     this.system = system;
   }
 
-  /** Nothing here is timed, so the systems run at once, each on an account of its own. */
+  /** Nothing here is timed, so two systems run at once, each on an account of its own. */
   static void measure(Run run) throws InterruptedException, ExecutionException {
     List<Callable<Boolean>> systems = new ArrayList<>();
     systems.add(() -> on(run, ReferenceShop.SYSTEM, Bill::reference));
     systems.add(() -> on(run, PlainShop.SYSTEM, Bill::plain));
     systems.add(() -> on(run, RowShop.DEFAULT, bill -> bill.library(db -> db)));
-    ExecutorService threads = Executors.newFixedThreadPool(Account.isLive() ? 1 : systems.size());
+    systems.add(() -> on(run, RowShop.RELAXED, bill -> bill.library(Database::withSessionReads)));
+    systems.add(() -> on(run, RowShop.KEY_ONLY, Bill::keyOnly));
+    ExecutorService threads = Executors.newFixedThreadPool(Account.isLive() ? 1 : 2);
     try {
       for (Future<Boolean> system : threads.invokeAll(systems)) {
         system.get();
@@ -104,6 +106,12 @@ final class Bill {
     }
   }
 
+  private void keyOnly() {
+    try (var shop = new RowShop(system, account.open(account.config("full"), Schemas.keyOnly()))) {
+      largeUpdate(shop);
+    }
+  }
+
   private void shop(Shop shop) {
     var driver = Driver.filling(shop, run.data(), Driver.ORDERS);
     for (Workload workload : Workload.values()) {
@@ -126,12 +134,7 @@ final class Bill {
                 "%s lost an increment",
                 system));
 
-    shop.load(Data.rows(rows, n -> Manual.of(data, n)));
-    repeat(
-        FullShop.LARGE_UPDATE,
-        rows,
-        n -> shop.largeUpdate(data.id("d", n % rows), data.time(rows + n)));
-    checkState(shop.checkedAt(data.id("d", 2)) == data.time(rows + 2), "%s lost an update", system);
+    largeUpdate(shop);
 
     // The group, and as many orders of another.
     shop.load(Data.rows(2 * GROUP, n -> data.order(2 * n)));
@@ -139,6 +142,17 @@ final class Bill {
         FullShop.COUNT,
         2,
         n -> checkState(shop.count(data.region(0)) == GROUP, "%s miscounted", system));
+  }
+
+  private void largeUpdate(FullShop shop) {
+    Data data = run.data();
+    int rows = 10;
+    shop.load(Data.rows(rows, n -> Manual.of(data, n)));
+    repeat(
+        FullShop.LARGE_UPDATE,
+        rows,
+        n -> shop.largeUpdate(data.id("d", n % rows), data.time(rows + n)));
+    checkState(shop.checkedAt(data.id("d", 2)) == data.time(rows + 2), "%s lost an update", system);
   }
 
   /** Runs the operations numbered from 0 to {@code times + 1}. */

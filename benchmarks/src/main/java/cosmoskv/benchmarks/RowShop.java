@@ -24,6 +24,9 @@ final class RowShop implements FullShop {
   /** The same calls, on the view that reads at Session consistency. */
   static final String RELAXED = "cosmoskv-relaxed";
 
+  /** The default's calls, on {@link Schemas#keyOnly}. */
+  static final String KEY_ONLY = "cosmoskv-key-only";
+
   private final String system;
   private final Database db;
 

@@ -12,8 +12,9 @@ import cosmoskv.benchmarks.Values.User;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
+import java.util.function.UnaryOperator;
 
-/** The workloads' tables. They say nothing of how an index is stored. */
+/** The workloads' tables. But for {@link #keyOnly}, they say nothing of how an index is stored. */
 final class Schemas {
   private Schemas() {}
 
@@ -82,18 +83,20 @@ final class Schemas {
                 plain("byCity", "city", "createdAt"),
                 plain("byTeam", "team", "createdAt"))
             .build();
-    Table manuals =
-        Table.builder(Manual.TABLE)
-            .columns(
-                string("id"),
-                string("slug"),
-                string("tags").list(),
-                integer("publishedAt"),
-                integer("checkedAt"),
-                string("body"))
-            .key("id")
-            .indexes(Index.uniqueOn("bySlug", "slug"), plain("byTag", "tags", "publishedAt"))
-            .build();
-    return Schema.of("full", 1, members, manuals, shop().table(Order.TABLE).orElseThrow());
+    Table orders = shop().table(Order.TABLE).orElseThrow();
+    return Schema.of("full", 1, members, manuals(index -> index), orders);
+  }
+
+  /** The large rows, with entries that hold no copy of them. */
+  static Schema keyOnly() {
+    return Schema.of("full", 1, manuals(Index::keyOnly));
+  }
+
+  private static Table manuals(UnaryOperator<Index> storage) {
+    return Table.builder(Manual.TABLE)
+        .columns(string("id"), string("slug"), string("tags").list(), integer("publishedAt"), integer("checkedAt"), string("body"))
+        .key("id")
+        .indexes(storage.apply(Index.uniqueOn("bySlug", "slug")), storage.apply(plain("byTag", "tags", "publishedAt")))
+        .build();
   }
 }
