@@ -65,8 +65,10 @@ final class Account implements AutoCloseable {
 
   /** What has been sent, metadata aside. */
   record Usage(double requests, double requestUnits) {
+    /** Charges come in hundredths, and a long sum's rounding must not make equal bills differ. */
     Usage minus(Usage earlier) {
-      return new Usage(requests - earlier.requests, requestUnits - earlier.requestUnits);
+      double hundredths = Math.rint(100 * (requestUnits - earlier.requestUnits));
+      return new Usage(requests - earlier.requests, hundredths / 100);
     }
 
     /** Whether the requests are as many, and their charges within a hundredth. */

@@ -134,11 +134,9 @@ final class Items {
   }
 
   static <T> List<T> query(
-      CosmosContainer container,
-      SqlQuerySpec query,
-      int pageSize,
-      Class<T> type) {
-    var options = new CosmosQueryRequestOptions().setPartitionKey(PARTITION).setQueryMetricsEnabled(false);
+      CosmosContainer container, SqlQuerySpec query, int pageSize, Class<T> type) {
+    var options =
+        new CosmosQueryRequestOptions().setPartitionKey(PARTITION).setQueryMetricsEnabled(false);
     List<T> found = new ArrayList<>();
     container
         .queryItems(query, options, type)

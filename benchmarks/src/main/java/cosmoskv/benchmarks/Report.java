@@ -28,7 +28,13 @@ final class Report {
                 Runtime.version(),
                 Runtime.getRuntime().availableProcessors())
         + table(unit() + " for one operation", "ru", BILLED)
-        + table(unit() + " with key-only entries", "ru", RowShop.KEY_ONLY, RowShop.DEFAULT, ReferenceShop.SYSTEM, PlainShop.SYSTEM)
+        + table(
+            unit() + " with key-only entries",
+            "ru",
+            RowShop.KEY_ONLY,
+            RowShop.DEFAULT,
+            ReferenceShop.SYSTEM,
+            PlainShop.SYSTEM)
         + table("Round trips for one operation", "roundTrips", BILLED)
         + table(
             "Client CPU, microseconds for one operation",

@@ -94,9 +94,17 @@ final class Schemas {
 
   private static Table manuals(UnaryOperator<Index> storage) {
     return Table.builder(Manual.TABLE)
-        .columns(string("id"), string("slug"), string("tags").list(), integer("publishedAt"), integer("checkedAt"), string("body"))
+        .columns(
+            string("id"),
+            string("slug"),
+            string("tags").list(),
+            integer("publishedAt"),
+            integer("checkedAt"),
+            string("body"))
         .key("id")
-        .indexes(storage.apply(Index.uniqueOn("bySlug", "slug")), storage.apply(plain("byTag", "tags", "publishedAt")))
+        .indexes(
+            storage.apply(Index.uniqueOn("bySlug", "slug")),
+            storage.apply(plain("byTag", "tags", "publishedAt")))
         .build();
   }
 }

@@ -32,9 +32,9 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * The requests that Cosmos KV sends by default, written by hand on the SDK: plain indexes inline,
- * a copy for the unique one, and Session reads before a guarded write. It validates nothing,
- * measures nothing and retries nothing.
+ * The requests that Cosmos KV sends by default, written by hand on the SDK: plain indexes inline, a
+ * copy for the unique one, and Session reads before a guarded write. It validates nothing, measures
+ * nothing and retries nothing.
  */
 final class SdkShop implements Shop {
   static final String SYSTEM = "sdk";
@@ -73,8 +73,7 @@ final class SdkShop implements Shop {
   }
 
   private Mono<ObjectNode> sessionRead(String table, String id) {
-    var options =
-        new CosmosItemRequestOptions().setConsistencyLevel(ConsistencyLevel.SESSION);
+    var options = new CosmosItemRequestOptions().setConsistencyLevel(ConsistencyLevel.SESSION);
     return container
         .readItem(Place.ofRow(table, id).id(), Items.PARTITION, options, ObjectNode.class)
         .map(CosmosItemResponse::getItem);
@@ -124,7 +123,10 @@ final class SdkShop implements Shop {
     var write = new Batch();
     write.patch(await(sessionRead(User.TABLE, order.customer())), renewal().increment("/_c", 1L));
     for (ObjectNode item :
-        await(Flux.fromIterable(articles).flatMap(id -> sessionRead(Stock.TABLE, id)).collectList())) {
+        await(
+            Flux.fromIterable(articles)
+                .flatMap(id -> sessionRead(Stock.TABLE, id))
+                .collectList())) {
       ObjectNode row = item.withObjectProperty("row");
       write.update(stock, item, row.put("quantity", row.get("quantity").longValue() - 1));
     }
@@ -141,8 +143,11 @@ final class SdkShop implements Shop {
             new SqlParameter("@from", group + Items.encode(from)),
             new SqlParameter("@to", group + "~~"));
     var options =
-        new CosmosQueryRequestOptions().setPartitionKey(Items.PARTITION).setQueryMetricsEnabled(false);
-    return await(container.queryItems(query, options, ObjectNode.class).byPage(PAGE + 1).collectList())
+        new CosmosQueryRequestOptions()
+            .setPartitionKey(Items.PARTITION)
+            .setQueryMetricsEnabled(false);
+    return await(
+            container.queryItems(query, options, ObjectNode.class).byPage(PAGE + 1).collectList())
         .stream()
         .flatMap(page -> page.getResults().stream())
         .limit(PAGE)
@@ -217,7 +222,8 @@ final class SdkShop implements Shop {
 
     void send() {
       CosmosBatchResponse response = await(container.executeCosmosBatch(batch));
-      checkState(response.isSuccessStatusCode(), "A batch failed with %s", response.getStatusCode());
+      checkState(
+          response.isSuccessStatusCode(), "A batch failed with %s", response.getStatusCode());
     }
   }
 

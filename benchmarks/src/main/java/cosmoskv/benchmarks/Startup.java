@@ -89,7 +89,8 @@ final class Startup {
   }
 
   private static ProcessBuilder jvm(Run run, Account account, Class<?> main, List<String> ids) {
-    Stream<String> place = Stream.of(account.endpoint, account.key, account.database, RowShop.DEFAULT);
+    Stream<String> place =
+        Stream.of(account.endpoint, account.key, account.database, RowShop.DEFAULT);
     return Jvm.of(run, List.of(), main, Stream.concat(place, ids.stream()).toArray(String[]::new));
   }
 

@@ -47,9 +47,9 @@ final class PlainJson {
     if (skips('"')) {
       return restOfText();
     } else if (skips('t')) {
-      return skips('r') && skips('u') && skips('e') ? true : null;
+      return (skips('r') && skips('u') && skips('e')) ? true : null;
     } else if (skips('f')) {
-      return skips('a') && skips('l') && skips('s') && skips('e') ? false : null;
+      return (skips('a') && skips('l') && skips('s') && skips('e')) ? false : null;
     }
     return number();
   }
