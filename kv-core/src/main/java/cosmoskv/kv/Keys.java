@@ -34,6 +34,9 @@ final class Keys {
   private Keys() {}
 
   static String encode(Key key) {
+    if (key.size() == 1 && key.values().get(0) instanceof String text) {
+      return encode(text);
+    }
     var out = new StringBuilder(USUAL_LENGTH);
     for (Object value : key.values()) {
       if (value instanceof Key.Ranked ranked) {
@@ -50,6 +53,10 @@ final class Keys {
       }
     }
     return out.toString();
+  }
+
+  private static String encode(String text) {
+    return PLAIN.matchesAllOf(text) ? text + '#' : append(new StringBuilder(), text).toString();
   }
 
   @CanIgnoreReturnValue
@@ -69,7 +76,7 @@ final class Keys {
 
   /** The {@code pk} of a table's rows. */
   static String pk(TableLayout table) {
-    return append(new StringBuilder(), table.name()).toString();
+    return encode(table.name());
   }
 
   /** The {@code pk} of an index's entries, or the start of an inline index's. */

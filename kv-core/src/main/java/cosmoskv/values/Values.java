@@ -21,7 +21,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -186,14 +185,20 @@ public final class Values {
   }
 
   private static void requireShortKeys(TableLayout layout, Function<String, @Nullable Object> row) {
-    Consumer<String> check =
-        name -> requireShort(layout.table(), name, row.apply(name), Table.MAX_KEY_BYTES);
-    layout.table().key().forEach(check);
+    requireShortColumns(layout.table(), layout.table().key(), row);
     for (IndexLayout index : layout.indexes()) {
       if (index.covers(layout.revision())) {
-        index.index().eq().forEach(check);
-        index.index().sort().forEach(check);
+        requireShortColumns(layout.table(), index.index().eq(), row);
+        requireShortColumns(layout.table(), index.index().sort(), row);
       }
+    }
+  }
+
+  /** Counts rather than iterates, as this runs for each index of each row written. */
+  private static void requireShortColumns(
+      Table table, List<String> columns, Function<String, @Nullable Object> row) {
+    for (int i = 0; i < columns.size(); i++) {
+      requireShort(table, columns.get(i), row.apply(columns.get(i)), Table.MAX_KEY_BYTES);
     }
   }
 
