@@ -113,7 +113,9 @@ final class ClientPolicy implements CosmosOperationPolicy {
     }
   }
 
-  /** Strong is asked for outright, so that an account which is lowered later refuses the read. */
+  /**
+   * Strong is asked for outright, so that an account which is lowered later refuses point reads.
+   */
   private CosmosRequestOptions strong() {
     var options = new CosmosRequestOptions();
     return account == ConsistencyLevel.STRONG
@@ -121,14 +123,22 @@ final class ClientPolicy implements CosmosOperationPolicy {
         : options.setReadConsistencyStrategy(ReadConsistencyStrategy.LATEST_COMMITTED);
   }
 
-  /** A strategy in the client options wins over a level, so it takes another to relax it. */
+  /**
+   * The SDK sends no query's own level, and lets a strategy in the client options win over a level.
+   * In both cases it takes a strategy to relax the read.
+   */
   private CosmosRequestOptions stale(CosmosDiagnosticsContext context) {
     var options =
         new CosmosRequestOptions()
             .setConsistencyLevel(relaxes() ? ConsistencyLevel.SESSION : account);
-    return context.getEffectiveReadConsistencyStrategy() == ReadConsistencyStrategy.LATEST_COMMITTED
-        ? options.setReadConsistencyStrategy(ReadConsistencyStrategy.SESSION)
-        : options;
+    boolean levelWillDo =
+        context.getOperationType().equals("Read")
+            && context.getEffectiveReadConsistencyStrategy()
+                != ReadConsistencyStrategy.LATEST_COMMITTED;
+    return levelWillDo
+        ? options
+        : options.setReadConsistencyStrategy(
+            relaxes() ? ReadConsistencyStrategy.SESSION : ReadConsistencyStrategy.EVENTUAL);
   }
 
   private void requireStrongClient(CosmosRequestContext request, CosmosDiagnosticsContext context) {

@@ -321,7 +321,7 @@ final class CosmosStore implements KeyValueStore {
     topology.admit(call);
     setup.prepare(call);
     partitions.prepare(call);
-    reads.prove(call);
+    reads.requireProof(call);
   }
 
   @Override

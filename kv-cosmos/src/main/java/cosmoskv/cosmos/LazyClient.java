@@ -106,9 +106,14 @@ final class LazyClient implements AutoCloseable {
 
   @Override
   public void close() {
+    closed = true;
+    stop();
+  }
+
+  /** Closes the client that is running or starting, if there is one. */
+  void stop() {
     CompletableFuture<Started> last;
     synchronized (this) {
-      closed = true;
       last = current;
       current = null;
     }

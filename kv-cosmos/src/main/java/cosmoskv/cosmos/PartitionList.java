@@ -24,7 +24,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -59,8 +58,14 @@ final class PartitionList {
 
   List<String> names(Call call) {
     boolean complete =
-        reads.setting(call, COMPLETE).isPresent()
-            && reads.setting(call, Ownership.ENGINE).filter(PartitionList::isFormat1).isEmpty();
+        patiently(
+            call,
+            () ->
+                reads.setting(call, COMPLETE).isPresent()
+                    && reads
+                        .setting(call, Ownership.ENGINE)
+                        .filter(PartitionList::isFormat1)
+                        .isEmpty());
     return (complete ? leap(call) : scan(call))
         .stream().flatMap(value -> PartitionValues.nameOf(value).stream()).toList();
   }
@@ -79,7 +84,7 @@ final class PartitionList {
 
   /** Each page is twice as long as the last had names, so large partitions load few items. */
   private List<String> leap(Call call) {
-    List<String> values = new ArrayList<>();
+    List<String> values = new ArrayList<>(List.of(PartitionValues.DEFAULT));
     String after = "";
     for (int size = FIRST_LEAP; size > 0; ) {
       var sql =
@@ -110,7 +115,7 @@ final class PartitionList {
     if (reads.query(call, value, new SqlQuerySpec("SELECT TOP 2 c.id FROM c"), 2).size() > 1) {
       return true;
     }
-    var unused = send(call, value, batch -> batch.deleteItemOperation(Documents.id(SIGNPOST)));
+    ifPossible(() -> send(call, value, batch -> batch.deleteItemOperation(Documents.id(SIGNPOST))));
     return false;
   }
 
@@ -130,71 +135,80 @@ final class PartitionList {
 
   /** Makes the list complete, once no library of format 1 can add a partition. */
   void prepare(Call call) {
-    String settings = PartitionValues.DEFAULT;
     boolean complete = reads.setting(call, COMPLETE).isPresent();
     JsonNode engine = reads.setting(call, Ownership.ENGINE).orElse(null);
     if (engine != null && isFormat1(engine)) {
-      if (complete
-          && !send(call, settings, batch -> batch.deleteItemOperation(Documents.id(COMPLETE)))) {
-        throw new DatabaseException(
-            Reason.ACCESS_DENIED, "The credential may not change the settings");
+      if (complete) {
+        send(
+            call,
+            PartitionValues.DEFAULT,
+            batch -> batch.deleteItemOperation(Documents.id(COMPLETE)));
       }
+    } else if (!complete && engine == null) {
+      complete(call, List.of());
     } else if (!complete
-        && (engine == null
-            || engine.path("_ts").asLong() * 1000 + SETTLING.toMillis() < environment.millis())) {
-      for (String value : engine == null ? List.<String>of() : scan(call)) {
-        ObjectNode signpost = Documents.placeholder(SIGNPOST, value).put("ttl", Documents.NO_TTL);
-        signpost.putObject("ix").put("p", value);
-        if (!value.equals(settings)
-            && !patiently(
-                call, () -> send(call, value, batch -> batch.upsertItemOperation(signpost)))) {
-          return;
-        }
-      }
-      var item =
-          new Item(
-              COMPLETE,
-              Map.of("name", "store.partitions", "value", "{}"),
-              new Version(0, environment.ulid()),
-              1,
-              StoredRow.NEVER,
-              Map.of(),
-              null);
-      var unused =
-          send(
-              call,
-              settings,
-              batch ->
-                  batch.upsertItemOperation(Documents.of(item, Documents.row(item), settings, 0)));
+        && engine != null
+        && engine.path("_ts").asLong() * 1000 + SETTLING.toMillis() < environment.millis()) {
+      ifPossible(() -> complete(call, scan(call)));
     }
   }
 
-  /** Sends a write that is harmless twice. False if it may not be made, or finds no room. */
-  private boolean send(Call call, String partitionValue, Consumer<CosmosBatch> operation) {
+  private void complete(Call call, List<String> partitionValues) {
+    for (String value : partitionValues) {
+      ObjectNode signpost = Documents.placeholder(SIGNPOST, value).put("ttl", Documents.NO_TTL);
+      signpost.putObject("ix").put("p", value);
+      if (!value.equals(PartitionValues.DEFAULT) && PartitionValues.nameOf(value).isPresent()) {
+        send(call, value, batch -> batch.upsertItemOperation(signpost));
+      }
+    }
+    Map<String, Object> row = Map.of("name", "store.partitions", "value", "{}");
+    var item =
+        new Item(
+            COMPLETE, row, new Version(0, environment.ulid()), 1, StoredRow.NEVER, Map.of(), null);
+    ObjectNode setting = Documents.of(item, Documents.row(item), PartitionValues.DEFAULT, 0);
+    send(call, PartitionValues.DEFAULT, batch -> batch.upsertItemOperation(setting));
+  }
+
+  /** The list is right without these writes, and only dearer. */
+  private static void ifPossible(Runnable writes) {
+    try {
+      writes.run();
+    } catch (DatabaseException e) {
+      if (e.reason() != Reason.ACCESS_DENIED && e.reason() != Reason.PARTITION_FULL) {
+        throw e;
+      }
+    }
+  }
+
+  /** Sends a write that is harmless twice. */
+  private void send(Call call, String partitionValue, Consumer<CosmosBatch> operation) {
     CosmosBatch batch = CosmosBatch.createCosmosBatch(new PartitionKey(partitionValue));
     operation.accept(batch);
-    Optional<CosmosBatchResponse> answer =
-        requests.run(
+    var unused =
+        patiently(
             call,
-            sdk -> sdk.container().executeCosmosBatch(batch),
-            (status, subStatus) -> status == 401 || status == 403);
-    if (answer.isEmpty()) {
-      return false;
-    }
-    call.charge(1, 0, 1, answer.get().getRequestCharge());
-    CosmosBatchOperationResult result = answer.get().getResults().get(0);
-    if (!result.isSuccessStatusCode()
-        && result.getStatusCode() != 403
-        && result.getStatusCode() != 404) {
-      throw requests
-          .failures()
-          .ofStatus(
-              result.getStatusCode(),
-              result.getSubStatusCode(),
-              result.getRetryAfterDuration(),
-              false,
-              null);
-    }
-    return result.getStatusCode() != 403;
+            () -> {
+              CosmosBatchResponse answer =
+                  requests
+                      .run(
+                          call,
+                          sdk -> sdk.container().executeCosmosBatch(batch),
+                          Requests.Expected.NONE)
+                      .orElseThrow();
+              call.charge(1, 0, 1, answer.getRequestCharge());
+              if (!answer.isSuccessStatusCode()
+                  && answer.getResults().get(0).getStatusCode() != 404) {
+                CosmosBatchOperationResult result = answer.getResults().get(0);
+                throw requests
+                    .failures()
+                    .ofStatus(
+                        result.getStatusCode(),
+                        result.getSubStatusCode(),
+                        answer.getRetryAfterDuration(),
+                        false,
+                        null);
+              }
+              return answer;
+            });
   }
 }

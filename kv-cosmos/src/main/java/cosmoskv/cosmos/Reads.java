@@ -10,6 +10,7 @@ import com.azure.cosmos.models.SqlParameter;
 import com.azure.cosmos.models.SqlQuerySpec;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import cosmoskv.DatabaseException;
+import cosmoskv.DatabaseException.Reason;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.ItemKey;
 import java.util.ArrayList;
@@ -90,12 +91,18 @@ final class Reads {
   /** Runs a query that limits itself, to its end. */
   <T> List<T> query(Call call, Query<T> query) {
     ClientPolicy policy = topology.admit(call);
-    boolean stale = policy.relaxes() && call.relax();
-    if (!stale) {
-      prove(call);
+    if (policy.relaxes() && call.relax()) {
+      try {
+        return requests.query(call, container -> query.on(container, ClientPolicy.STALE));
+      } catch (DatabaseException e) {
+        // A gateway may refuse the strategy that relaxes a query, and nothing depends on it.
+        if (e.reason() != Reason.BACKEND_FAILURE) {
+          throw e;
+        }
+      }
     }
-    return requests.query(
-        call, container -> query.on(container, stale ? ClientPolicy.STALE : ClientPolicy.STRONG));
+    prove(call);
+    return requests.query(call, container -> query.on(container, ClientPolicy.STRONG));
   }
 
   /** Runs a query in one partition, or with null in all, whose answer has at most so many items. */
@@ -142,6 +149,15 @@ final class Reads {
           charge.applyAsDouble(ClientPolicy.STRONG),
           charge.applyAsDouble(ClientPolicy.STALE));
       queriesProved = true;
+    }
+  }
+
+  /** Like {@link #prove}, once a setting is known to exist: a read that misses it had no quorum. */
+  void requireProof(Call call) {
+    prove(call);
+    ClientPolicy policy = topology.admit(call);
+    if (policy.account() != ConsistencyLevel.STRONG && !queriesProved) {
+      throw unproved(policy);
     }
   }
 

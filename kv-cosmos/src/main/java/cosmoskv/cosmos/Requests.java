@@ -343,6 +343,12 @@ final class Requests implements AutoCloseable {
     return failures.of(requireNonNullElse(e.getCause(), e), write);
   }
 
+  /** Closes the clients, so that the next request starts another. */
+  void restart() {
+    prompt.stop();
+    patient.stop();
+  }
+
   @Override
   public void close() {
     prompt.close();

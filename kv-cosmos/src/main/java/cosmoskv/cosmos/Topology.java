@@ -98,7 +98,9 @@ final class Topology {
     }
   }
 
+  /** The clients go with it, since only new ones would see that the account has been put right. */
   DatabaseException refusal(ConsistencyLevel level, String cause) {
+    requests.restart();
     return new DatabaseException(
         Reason.INVALID_CONFIGURATION,
         "The account's default consistency is %s and %s, so transactions need Strong. Run: az cosmosdb update --name %s --resource-group GROUP --default-consistency-level Strong"

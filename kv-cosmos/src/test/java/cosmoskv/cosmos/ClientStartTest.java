@@ -15,19 +15,34 @@ import cosmoskv.simulator.CosmosSimulator;
 import cosmoskv.simulator.Fault;
 import cosmoskv.simulator.RequestKind;
 import cosmoskv.spi.Call;
+import cosmoskv.spi.ItemOp;
+import cosmoskv.spi.ItemRange;
 import cosmoskv.spi.KeyValueStore;
+import java.io.UncheckedIOException;
+import java.net.ConnectException;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.Base64;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+import reactor.netty.http.HttpResources;
 
 class ClientStartTest extends StoreFixture {
   private static final TokenCredential FAKE =
       request -> Mono.just(new AccessToken("fake", OffsetDateTime.now(ZoneOffset.UTC).plusDays(1)));
+
+  /** Only the largest partitions have a size. */
+  private static ItemOp large() {
+    return new ItemOp.Create(item("a", Map.of("text", "x".repeat(50_000))));
+  }
 
   private static void use(KeyValueStore fresh) {
     fresh.get(Call.start(), "", List.of(key("a")));
@@ -51,8 +66,8 @@ class ClientStartTest extends StoreFixture {
   }
 
   @Test
-  void aWeakAccountIsRefusedUntilItIsStrong() {
-    simulator.settings().consistency(Consistency.SESSION);
+  void aWeakAccountOfTwoRegionsIsRefusedUntilItIsStrong() {
+    simulator.settings().consistency(Consistency.SESSION).regions(2);
     try (var fresh = new CosmosStore(config.withContainerId("other"))) {
       var failure = failureOf(() -> fresh.prepare(Call.start()));
 
@@ -69,7 +84,7 @@ class ClientStartTest extends StoreFixture {
 
   @Test
   void aStrongClientDoesNotExcuseAWeakAccount() {
-    simulator.settings().consistency(Consistency.EVENTUAL);
+    simulator.settings().consistency(Consistency.EVENTUAL).multipleWriteRegions(true);
     var strong = config.withClientOptions(b -> b.consistencyLevel(ConsistencyLevel.STRONG));
 
     assertThat(firstUseOf(strong)).hasMessageContaining("az cosmosdb update");
@@ -104,7 +119,7 @@ class ClientStartTest extends StoreFixture {
 
   @Test
   void anIdentityIsToldWhichRoleItNeedsAndWorksOnceItHasIt() {
-    write(create("a"));
+    write(large());
     simulator.settings().entraRoleAssigned(false);
     try (var fresh = new CosmosStore(CosmosConfig.ofCredential(simulator.endpoint(), FAKE))) {
       var failure = failureOf(() -> use(fresh));
@@ -125,6 +140,78 @@ class ClientStartTest extends StoreFixture {
 
     assertThat(failure.reason()).isEqualTo(Reason.ACCESS_DENIED);
     assertThat(failure).hasMessageContaining("gave no token");
+  }
+
+  @Test
+  void aCredentialThatKnowsOnlyTheGeneralScopeWorks() {
+    write(large());
+    TokenCredential general =
+        request ->
+            request.getScopes().get(0).contains("cosmos.azure.com")
+                ? FAKE.getToken(request)
+                : Mono.error(new IllegalStateException("AADSTS500011: not in the tenant"));
+
+    try (var fresh = new CosmosStore(CosmosConfig.ofCredential(simulator.endpoint(), general))) {
+      assertThat(fresh.get(Call.start(), partition, List.of(key("a")))).hasSize(1);
+      assertThat(fresh.size(Call.start(), partition)).isPresent();
+    }
+  }
+
+  @Test
+  void aTokenEndpointThatCannotBeReachedIsUnavailable() {
+    TokenCredential cutOff =
+        request -> Mono.error(new UncheckedIOException(new ConnectException()));
+
+    var failure = firstUseOf(CosmosConfig.ofCredential(simulator.endpoint(), cutOff));
+
+    assertThat(failure.reason()).isEqualTo(Reason.UNAVAILABLE);
+    assertThat(failure).hasMessageContaining("token endpoint");
+  }
+
+  @Test
+  void directModeIsRefused() {
+    var failure = firstUseOf(config.withClientOptions(CosmosClientBuilder::directMode));
+
+    assertThat(failure.reason()).isEqualTo(Reason.INVALID_CONFIGURATION);
+    assertThat(failure).hasMessageContaining("directMode");
+    assertThat(sent()).isEmpty();
+  }
+
+  @Test
+  void aCallOnAnEventLoopIsRefusedUnsent() throws Exception {
+    var loop = HttpResources.get().onServer(false).next();
+
+    var failure = loop.submit(() -> failureOf(() -> write(create("a")))).get();
+
+    assertThat(failure.reason()).isEqualTo(Reason.INVALID_CONFIGURATION);
+    assertThat(failure).hasMessageContaining("boundedElastic");
+    assertThat(sent()).isEmpty();
+    Mono.fromRunnable(() -> write(create("a"))).subscribeOn(Schedulers.boundedElastic()).block();
+    assertThat(sent()).containsExactly("BATCH [Create]");
+  }
+
+  @Test
+  void aLocaleWithItsOwnDigitsIsNamedWithTheSwitch() {
+    Locale before = Locale.getDefault(Locale.Category.FORMAT);
+    Locale.setDefault(Locale.Category.FORMAT, Locale.forLanguageTag("fa-IR"));
+    try (var fresh = new CosmosStore(config)) {
+      var range = new ItemRange("t", ItemRange.BY_KEY, "a", "z", false, 5);
+      List<ThrowingCallable> uses =
+          List.of(
+              () -> use(fresh),
+              () -> fresh.write(Call.start(), partition, List.of(create("a")), null),
+              () -> fresh.scan(Call.start(), partition, range));
+
+      assertThat(uses.stream().map(StoreFixture::failureOf).filter(Objects::nonNull))
+          .isNotEmpty()
+          .allSatisfy(
+              failure -> {
+                assertThat(failure.reason()).isEqualTo(Reason.INVALID_CONFIGURATION);
+                assertThat(failure).hasMessageContainingAll("fa_IR", "-Duser.language.format=en");
+              });
+    } finally {
+      Locale.setDefault(Locale.Category.FORMAT, before);
+    }
   }
 
   @Test

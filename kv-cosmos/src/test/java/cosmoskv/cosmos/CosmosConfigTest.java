@@ -39,8 +39,7 @@ class CosmosConfigTest {
         "AccountEndpoint=$URL;AccountKey=$KEY;",
         "AccountEndpoint=$URL;AccountKey=$KEY",
         "AccountKey=$KEY;AccountEndpoint=$URL",
-        " accountendpoint = $URL ; ACCOUNTKEY = $KEY ;;\r\n",
-        "AccountEndpoint=$URL;AccountKey=$KEY;Database=other;"
+        " accountendpoint = $URL ; ACCOUNTKEY = $KEY ;;\r\n"
       })
   void connectionStringsAsPeopleWriteThemGiveTheSameAccount(String template) {
     var config = CosmosConfig.ofConnectionString(fill(template));
@@ -49,6 +48,30 @@ class CosmosConfigTest {
     assertThat(config.credentials().accountName()).isEqualTo("shop");
     assertThat(signature(config)).isEqualTo(signature(CosmosConfig.ofKey(URL, KEY)));
     assertThat(config.toString()).doesNotContain(KEY).contains("hot-updater", "hot_updater_v1");
+  }
+
+  @Test
+  void aDatabaseInTheConnectionStringIsUsedAndMayNotBeContradicted() {
+    var config =
+        CosmosConfig.ofConnectionString(
+            fill("AccountEndpoint=$URL;AccountKey=$KEY;database=shop;"));
+
+    assertThat(config.databaseId()).isEqualTo("shop");
+    assertThat(config.withContainerId("c").withDatabaseId("shop").databaseId()).isEqualTo("shop");
+    assertThat(refusalOf(() -> config.withContainerId("c").withDatabaseId("other")))
+        .hasMessageContainingAll("'shop'", "'other'");
+    refusalOf(() -> config.withDatabaseId(KEY));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Container=c", "Databse=shop", "shop", "$KEY"})
+  void anUnknownPartOfTheConnectionStringIsRefusedAndNotShown(String part) {
+    assertThat(
+            refusalOf(
+                () ->
+                    CosmosConfig.ofConnectionString(
+                        fill("AccountEndpoint=$URL;AccountKey=$KEY;" + part))))
+        .hasMessageContaining("Part 3");
   }
 
   private static String signature(CosmosConfig config) {

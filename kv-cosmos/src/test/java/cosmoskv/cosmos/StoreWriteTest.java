@@ -159,7 +159,7 @@ class StoreWriteTest extends StoreFixture {
   }
 
   @Test
-  void checkSetsTheTtlAnewAndLeavesTheRow() throws Exception {
+  void checkLeavesTheTtlAndTheRow() throws Exception {
     long now = System.currentTimeMillis();
     write(new ItemOp.Create(expiring("a", now + 10 * DAY * 1000)));
     JsonNode before = stored("a");
@@ -167,8 +167,7 @@ class StoreWriteTest extends StoreFixture {
     write(new ItemOp.Check(key("a"), FIRST, now - 1));
 
     assertThat(before.get("ttl").asLong()).isGreaterThan(10 * DAY);
-    assertThat(stored("a").get("ttl").asLong()).isEqualTo(DAY);
-    for (String property : List.of("row", "_v", "_u", "_r", "_x", "ix")) {
+    for (String property : List.of("ttl", "row", "_v", "_u", "_r", "_x", "ix")) {
       assertThat(stored("a").get(property)).isEqualTo(before.get(property));
     }
   }
@@ -191,9 +190,9 @@ class StoreWriteTest extends StoreFixture {
     write(none, create("a"));
     write(one, new ItemOp.Create(expiring("b", StoredRow.NEVER)));
 
-    // 4.95, and 0.4 for each of pk, sk, the pair of them and a slot.
-    assertThat(none.cost().requestUnits()).isCloseTo(6.15, within(0.01));
-    assertThat(one.cost().requestUnits()).isCloseTo(6.55, within(0.01));
+    // 4.95, and 0.4 for each of pk, sk, the pair of them, the partition's name and a slot.
+    assertThat(none.cost().requestUnits()).isCloseTo(6.55, within(0.01));
+    assertThat(one.cost().requestUnits()).isCloseTo(6.95, within(0.01));
   }
 
   @Test
@@ -207,7 +206,7 @@ class StoreWriteTest extends StoreFixture {
     store.get(call, partition, List.of(key("a"), key("b")));
     Stats counted = simulator.stats().minus(start);
 
-    assertThat(call.cost().requests()).isEqualTo(counted.requests()).isEqualTo(5);
+    assertThat(call.cost().requests()).isEqualTo(counted.requests()).isEqualTo(6);
     assertThat(call.cost().itemsRead()).isEqualTo(counted.itemsRead()).isEqualTo(2);
     assertThat(call.cost().itemsWritten()).isEqualTo(counted.itemsWritten()).isEqualTo(3);
     assertThat(call.cost().requestUnits()).isCloseTo(counted.requestUnits(), within(0.01));

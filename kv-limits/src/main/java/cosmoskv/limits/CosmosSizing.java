@@ -45,7 +45,10 @@ final class CosmosSizing implements Limits.Sizing {
       long bytes = operations * OPERATION_BYTES;
       Item item = op.item();
       if (item != null) {
-        bytes += rows.computeIfAbsent(item.row(), CosmosSizing::row);
+        // A named partition stands among the indexed values too.
+        bytes +=
+            rows.computeIfAbsent(item.row(), CosmosSizing::row)
+                + (partition.isEmpty() ? 0 : partitionBytes);
         for (String slot : item.slots().values()) {
           bytes += text(slot) + 8;
         }

@@ -39,7 +39,7 @@ final class RefusalCases extends Topic {
                 Column.string("tags").list().orNull(),
                 Column.counter("n"))
             .key("id")
-            .indexes(Index.on("byTag", "tags"))
+            .indexes(Index.on("byTag", "tags").copied())
             .build();
     Schema schema = Schema.of(subject.unique("refusals"), 1, things);
     // Neither is closed, since that would close the adapter that the other cases share.

@@ -10,6 +10,7 @@ import cosmoskv.admin.CheckReport;
 import cosmoskv.admin.MigrationOptions;
 import cosmoskv.admin.MigrationPlan;
 import cosmoskv.admin.Progress;
+import cosmoskv.schema.Index;
 import cosmoskv.schema.Schema;
 import cosmoskv.sqlite.Sqlite;
 import java.nio.file.Path;
@@ -53,18 +54,19 @@ class AdminPagesTest {
     try (Admin admin = Sqlite.admin(file)) {
       MigrationPlan plan =
           admin.plan(
-              MigrationOptions.defaults().allowingLoss("users.note"), Users.version(2, BY_CITY));
+              MigrationOptions.defaults().allowingLoss("users.note"),
+              Users.version(2, Index.on("byCity", "city")));
       assertThat(plan)
           .hasToString(
               """
-              Schema 'app': start writing index 'byCity' of table 'users'
+              Schema 'app': start writing inline index 'byCity' of table 'users'
               Schema 'app': rewrite 20 rows of table 'users'
               Schema 'app': put version 2 in force, in place of 1
               Schema 'app': drop column 'note' from table 'users'
               Schema 'app': add index 'byCity' to table 'users'
               Schema 'app': keep column 'note' of table 'users' for code of version 1, until the \
               next version or a finishing migration
-              Estimate: 20 rows, 36 item writes, about 357 RU on Cosmos DB, 0 s of waiting.""");
+              Estimate: 20 rows, 20 item writes, about 198 RU on Cosmos DB, 0 s of waiting.""");
     }
   }
 

@@ -318,9 +318,9 @@ class MigrationSafetyTest {
       double spent = reports.get(reports.size() - 1).cost().requestUnits();
       assertThat(plan.rows()).isEqualTo(100);
       assertThat(plan.itemWrites()).isEqualTo(200);
-      assertThat(plan.waiting()).isEqualTo(Duration.ofSeconds(25));
+      assertThat(plan.waiting()).isEqualTo(Duration.ofSeconds(90));
       assertThat(plan.requestUnits()).isCloseTo(spent, withinPercentage(25));
-      assertThat((lab.clock.millis() - start) / 1000.0 - 25)
+      assertThat((lab.clock.millis() - start) / 1000.0 - 90)
           .isCloseTo(spent / 10, withinPercentage(10));
       assertThat(admin.plan(next).steps()).isEmpty();
     }

@@ -217,7 +217,10 @@ class PartitionRestoreTest {
                     }
                   });
 
-      failure(Reason.SCHEMA_CHANGED, () -> lab.admin(stalling).restorePartition(file, "a", "b"));
+      // On Cosmos DB the abandon waits for longer than the stalled call may take.
+      failure(
+          kind == Kind.COSMOS ? Reason.DEADLINE_EXCEEDED : Reason.SCHEMA_CHANGED,
+          () -> lab.admin(stalling).restorePartition(file, "a", "b"));
 
       assertThat(db.partitions()).containsExactly("a");
     }

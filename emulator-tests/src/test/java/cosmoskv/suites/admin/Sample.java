@@ -78,7 +78,8 @@ final class Sample {
 
   static void create(DatabaseAdapter adapter, DatabaseOptions options) {
     Admin admin = Admin.on(adapter, options);
-    Schema first = things(1, Index.on("byFlag", "flag"), Index.on("byReal", "real"));
+    Schema first =
+        things(1, Index.on("byFlag", "flag").copied(), Index.on("byReal", "real").copied());
     admin.migrate(first, SCHEMAS[1]);
     ROWS.forEach(row -> Database.open(adapter, options, first).insert("things", row));
     admin.migrate(THINGS);

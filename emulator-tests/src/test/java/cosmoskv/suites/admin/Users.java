@@ -13,10 +13,10 @@ import java.util.stream.IntStream;
 
 /** A table of users, in many versions. */
 final class Users {
-  static final Index BY_EMAIL = Index.uniqueOn("byEmail", "email");
-  static final Index BY_CITY = Index.on("byCity", "city").sortedBy("age");
+  static final Index BY_EMAIL = Index.uniqueOn("byEmail", "email").copied();
+  static final Index BY_CITY = Index.on("byCity", "city").sortedBy("age").copied();
   static final Index BY_AGE = Index.on("byAge", "age").inlined();
-  static final Index BY_TAG = Index.on("byTag", "tags");
+  static final Index BY_TAG = Index.on("byTag", "tags").copied();
   static final Column NOTE = Column.string("note").orNull();
 
   static final MigrationOptions WITHOUT_UNIQUE =

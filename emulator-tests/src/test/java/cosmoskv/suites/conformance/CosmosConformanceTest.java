@@ -1,5 +1,6 @@
 package cosmoskv.suites.conformance;
 
+import cosmoskv.simulator.Consistency;
 import cosmoskv.simulator.CosmosSimulator;
 import cosmoskv.suites.account.Account;
 import cosmoskv.suites.account.EmulatorFault;
@@ -82,6 +83,13 @@ class CosmosConformanceTest {
     CosmosSimulator simulator = CosmosSimulator.start();
     simulator.settings().emptyQueryPlans(true).emptyPages(true);
     return simulated(simulator, Conformance.Indexes.INLINE);
+  }
+
+  @TestFactory
+  Stream<DynamicNode> simulatorWithKeyOnlyIndexesOnASessionAccount() {
+    CosmosSimulator simulator = CosmosSimulator.start();
+    simulator.settings().consistency(Consistency.SESSION);
+    return simulated(simulator, Conformance.Indexes.KEY_ONLY);
   }
 
   @TestFactory

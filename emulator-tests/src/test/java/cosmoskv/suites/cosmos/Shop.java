@@ -26,8 +26,8 @@ final class Shop {
               .key("id")
               .indexes(
                   Index.uniqueOn("byEmail", "email"),
-                  Index.on("byCity", "city"),
-                  Index.on("byCityAndEmail", "city").sortedBy("email"))
+                  Index.on("byCity", "city").copied(),
+                  Index.on("byCityAndEmail", "city").sortedBy("email").copied())
               .build(),
           Table.builder("stock")
               .columns(

@@ -19,18 +19,20 @@ import cosmoskv.simulator.CosmosSimulator;
 import cosmoskv.simulator.Stats;
 import java.time.Duration;
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * The requests and modelled request units of the benchmark's workloads, counted at the gateway. The
- * orders of table {@code copied} and of table {@code inline} have three indexes stored that way.
+ * orders of each table have three indexes: copied, key-only, or by default, which is inline.
  */
 class WorkloadCostTest {
   private static final String NOTE = "x".repeat(510);
@@ -38,7 +40,7 @@ class WorkloadCostTest {
   private static CosmosSimulator simulator;
   private static Database root;
 
-  private final Database db = root.partition(UUID.randomUUID().toString());
+  private final Database db = root;
 
   private record Bill(long requests, long itemsWritten, double requestUnits) {}
 
@@ -50,6 +52,7 @@ class WorkloadCostTest {
             1,
             orders("copied"),
             orders("inline"),
+            orders("keyOnly"),
             Table.builder("users").columns(string("id")).key("id").build(),
             Table.builder("stock").columns(string("id"), integer("quantity")).key("id").build());
     simulator = CosmosSimulator.start();
@@ -57,6 +60,11 @@ class WorkloadCostTest {
     Cosmos.migrateCosmosDatabase(config, schema);
     root = Cosmos.cosmosDatabase(config.withSchemaLease(Duration.ofHours(1)), schema);
     root.schemas();
+  }
+
+  @AfterEach
+  void empty() {
+    db.dangerouslyRemoveAllItems(Database.CONFIRMATION);
   }
 
   @AfterAll
@@ -81,7 +89,13 @@ class WorkloadCostTest {
                     Index.on("byCustomer", "customer").sortedBy("placedAt"),
                     Index.on("byStatus", "status").sortedBy("updatedAt"),
                     Index.on("byRegion", "region").sortedBy("placedAt"))
-                .map(index -> layout.equals("inline") ? index.inlined() : index)
+                .map(
+                    index ->
+                        switch (layout) {
+                          case "copied" -> index.copied();
+                          case "keyOnly" -> index.keyOnly();
+                          default -> index;
+                        })
                 .toArray(Index[]::new))
         .build();
   }
@@ -125,7 +139,7 @@ class WorkloadCostTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"copied, 5, 51.2", "inline, 1, 16.7"})
+  @CsvSource({"copied, 5, 43", "keyOnly, 3, 23.2", "inline, 1, 11.7"})
   void updateThatMovesAnEntryIsAReadAndABatch(String layout, int items, double units) {
     load(layout, 0, 1);
 
@@ -134,7 +148,7 @@ class WorkloadCostTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"copied, 4, 26.6", "inline, 1, 9.35"})
+  @CsvSource({"copied, 4, 25.6", "inline, 1, 8.35"})
   void deleteIsAReadAndABatch(String layout, int items, double units) {
     load(layout, 0, 1);
 
@@ -142,8 +156,8 @@ class WorkloadCostTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"copied, 8, 82.28", "inline, 5, 65.03"})
-  void checkoutIsTwoReadsAndABatch(String layout, int items, double units) {
+  @CsvSource({"copied, 8, 68.2", "inline, 5, 50.95"})
+  void checkoutIsFourPointReadsAndABatch(String layout, int items, double units) {
     List<String> articles = List.of("a", "b", "c");
     db.insert("users", Row.of("id", "ann"));
     articles.forEach(id -> db.insert("stock", Row.of("id", id, "quantity", 9)));
@@ -160,7 +174,7 @@ class WorkloadCostTest {
                   tx.insert(layout, order(0));
                 });
 
-    assertThat(billOf(checkout)).isEqualTo(new Bill(3, items, units));
+    assertThat(billOf(checkout)).isEqualTo(new Bill(5, items, units));
   }
 
   /** With the service's own properties each of these items would be over 1 KB, and cost more. */
@@ -172,5 +186,26 @@ class WorkloadCostTest {
     // Strongly consistent, and one item more, which tells that another page follows.
     assertThat(billOf(() -> db.page(Query.of(layout, "byRegion", "north"))))
         .isEqualTo(new Bill(2, 0, 33.92));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"copied, 4", "keyOnly, 1", "inline, 1"})
+  void updateThatMovesNoEntryWritesOnlyTheCopies(String layout, int items) {
+    load(layout, 0, 1);
+
+    assertThat(billOf(() -> db.update(layout, Key.of("o0"), Row.of("note", "new"))).itemsWritten())
+        .isEqualTo(items);
+  }
+
+  @Test
+  void sessionReadsCostHalf() {
+    load("inline", 0, 100);
+    Database relaxed = db.withSessionReads();
+    Query page = Query.of("inline", "byRegion", "north");
+
+    assertThat(billOf(() -> db.get("inline", Key.of("o0")))).isEqualTo(new Bill(1, 0, 2));
+    assertThat(billOf(() -> relaxed.get("inline", Key.of("o0")))).isEqualTo(new Bill(1, 0, 1));
+    assertThat(2 * billOf(() -> relaxed.page(page)).requestUnits())
+        .isCloseTo(billOf(() -> db.page(page)).requestUnits(), Offset.offset(0.02));
   }
 }

@@ -37,7 +37,8 @@ final class Bank {
                   Column.integer("until").orNull())
               .key("id")
               .indexes(
-                  Index.uniqueOn("byEmail", "email"), Index.on("byBalance").sortedBy("balance"))
+                  Index.uniqueOn("byEmail", "email"),
+                  Index.on("byBalance").sortedBy("balance").copied())
               .retention("until", Duration.ZERO)
               .build(),
           Table.builder("stock")

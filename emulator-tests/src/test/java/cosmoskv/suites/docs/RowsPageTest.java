@@ -33,7 +33,7 @@ class RowsPageTest {
           .key("id")
           .indexes(
               Index.uniqueOn("byInvoice", "invoice"),
-              Index.on("byCustomer", "customer").sortedBy("placedAt").inlined())
+              Index.on("byCustomer", "customer").sortedBy("placedAt"))
           .build();
   // docs:end
 

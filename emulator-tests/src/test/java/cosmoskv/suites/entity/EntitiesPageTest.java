@@ -39,9 +39,9 @@ class EntitiesPageTest {
   record OrderKey(String shop, long number) {}
 
   static final Group<Order, String, Instant> BY_CUSTOMER =
-      Group.on("byCustomer", Order::customer).sortedBy(Order::placed).inlined();
+      Group.on("byCustomer", Order::customer).sortedBy(Order::placed);
   static final Group<Order, Void, String> CHANGES =
-      Group.all("changes", Order.class).sortedByStamp().inlined();
+      Group.all("changes", Order.class).sortedByStamp();
   static final Entity<Order, OrderKey> ORDERS =
       Entity.of("orders", Order.class, OrderKey.class).with(BY_CUSTOMER, CHANGES).softDeleting();
 

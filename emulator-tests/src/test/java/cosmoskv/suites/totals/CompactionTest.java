@@ -222,13 +222,13 @@ class CompactionTest {
   }
 
   @Test
-  void events_compactOnceAWindow_acrossProcesses() {
+  void fewEvents_compactOnceInTenWindows_acrossProcesses() {
     var shop = new Shop();
     Shop.Client first = shop.client(Batching.log());
     first.sell("ann", 1);
     assertThat(first.rows("totals.log")).isZero();
 
-    shop.environment.advance(Duration.ofSeconds(59));
+    shop.environment.advance(Duration.ofSeconds(599));
     Shop.Client second = shop.client(Batching.log());
     first.sell("ann", 1);
     second.sell("ann", 1);
@@ -241,9 +241,25 @@ class CompactionTest {
   }
 
   @Test
+  void manyEvents_compactOnceAWindow() {
+    var shop = new Shop();
+    Shop.Client client = shop.client(Batching.log());
+    IntStream.range(0, 121).forEach(i -> client.sell("ann", 1));
+    assertThat(client.rows("totals.log")).isEqualTo(120);
+
+    shop.environment.advance(Duration.ofSeconds(60));
+    client.sell("ann", 1);
+    assertThat(client.rows("totals.log")).isZero();
+
+    shop.environment.advance(Duration.ofSeconds(60));
+    client.sell("ann", 1);
+    assertThat(client.rows("totals.log")).isEqualTo(1);
+  }
+
+  @Test
   void compactionAfterAnEvent_isBounded_andNeverFailsIt() {
     Shop shop = backlog(Backend.MEMORY, LARGE);
-    shop.environment.advance(Duration.ofMinutes(2));
+    shop.environment.advance(Duration.ofMinutes(11));
     Shop.Client slow = shop.client(Batching.log());
     slow.faults().beforeEachRequest(request -> shop.environment.advance(Duration.ofSeconds(1)));
     Instant start = shop.environment.instant();

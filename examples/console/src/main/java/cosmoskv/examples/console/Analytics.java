@@ -66,7 +66,7 @@ final class Analytics {
                   Column.integer("bytes").orNull(),
                   Column.integer("held").orNull())
               .key("seq")
-              .indexes(Index.on("byHeld").sortedBy("held").inlined())
+              .indexes(Index.on("byHeld").sortedBy("held"))
               .build());
 
   private final Database db;

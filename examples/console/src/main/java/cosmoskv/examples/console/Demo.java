@@ -60,7 +60,7 @@ public final class Demo {
                   Column.string("name"),
                   Column.integer("cents"))
               .key("id")
-              .indexes(Index.on("byPrice", "category").sortedBy("cents").inlined())
+              .indexes(Index.on("byPrice", "category").sortedBy("cents"))
               .build(),
           Table.builder("orders")
               .columns(Column.integer("id"), Column.string("buyer"), Column.string("product"))
