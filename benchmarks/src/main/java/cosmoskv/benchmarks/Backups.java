@@ -32,6 +32,9 @@ final class Backups {
 
   private static final long INTERVAL_NANOS = 5_000_000;
 
+  /** A thread for each waiting write would slow a busy machine until no write ended in time. */
+  private static final int THREADS = 32;
+
   /** Short, so that the run is. The wait for it is left out of the time. */
   private static final Duration LEASE = Duration.ofMillis(200);
 
@@ -89,7 +92,7 @@ final class Backups {
   /** Writes arrive on time however slow the earlier ones are, and are timed from their arrival. */
   @CanIgnoreReturnValue
   private static double slowestDuring(IntConsumer write, Runnable work) {
-    ExecutorService threads = Executors.newCachedThreadPool();
+    ExecutorService threads = Executors.newFixedThreadPool(THREADS);
     var slowest = new LongAccumulator(Math::max, 0);
     List<CompletableFuture<Void>> all = new ArrayList<>();
     long start = System.nanoTime();
