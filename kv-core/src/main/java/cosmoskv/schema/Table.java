@@ -23,7 +23,7 @@ public final class Table implements TableSource {
   /** The most inline indexes of a table. */
   public static final int MAX_INLINE = 4;
 
-  /** The most copied index entries of a row, so that any change of the row fits a batch. */
+  /** The most copied and key-only entries of a row, so that any change of the row fits a batch. */
   public static final int MAX_ENTRIES = 48;
 
   /** The most UTF-8 bytes of a string in a key or an index. */
