@@ -26,7 +26,7 @@ final class Overhead {
       for (Workload workload : Workload.values()) {
         requireAlike(account, workload, sdk, library);
       }
-      int warmUps = run.size(20, 6);
+      int warmUps = run.size(50, 6);
       var samples = new Samples();
       for (int round = 0; round < warmUps + run.size(15, 7); round++) {
         for (Workload workload : Workload.values()) {
