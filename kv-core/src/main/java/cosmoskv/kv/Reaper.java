@@ -110,7 +110,8 @@ record Reaper(Partition partition, Call call, TableLayout table) {
     for (Item entry : bare.values()) {
       groups.computeIfPresent(
           homeOf(entry),
-          (home, group) -> group.and(new ItemOp.Delete(entry.key(), entry.version(), null)));
+          (home, group) ->
+              group.and(new ItemOp.Delete(entry.key(), entry.version(), entry.token())));
     }
     return Removal.run(partition, call, List.copyOf(groups.values()));
   }
@@ -151,7 +152,7 @@ record Reaper(Partition partition, Call call, TableLayout table) {
   }
 
   private static Removal.Group alone(Item item) {
-    return new Removal.Group(item.key(), item.version(), null, List.of());
+    return new Removal.Group(item.key(), item.version(), item.token(), List.of());
   }
 
   private static boolean isEntryOf(Item entry, ItemKey home, Item row) {

@@ -18,7 +18,10 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The jar as users run it, in the C locale. Merging its libraries can break any of them. */
+/**
+ * The jar as users run it, in the C locale and with Persian digits. Merging its libraries can break
+ * any of them.
+ */
 @Timeout(120)
 class PackagedJarIT {
   @TempDir Path directory;
@@ -29,6 +32,8 @@ class PackagedJarIT {
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
+                "-Duser.language=fa",
+                "-Duser.country=IR",
                 "-Xlog:class+load:file=classes.log",
                 "-jar",
                 Path.of("target", "cosmoskv.jar").toAbsolutePath().toString()));
@@ -79,8 +84,10 @@ class PackagedJarIT {
   @Test
   void onCosmosDbWithNoFlagsAndNoLogs() throws Exception {
     try (Shell shell = Shell.cosmos(directory)) {
-      run(shell, "migrate --schema", shell.write("schema.json", Shell.json(Samples.SCHEMA)))
-          .succeeds();
+      Result migrate =
+          run(shell, "migrate --schema", shell.write("schema.json", Shell.json(Samples.SCHEMA)));
+      assertThat(migrate.succeeds().err())
+          .containsPattern("container '\\w+' in database '[\\w-]+'");
       shell.pipe(users(1, 9), "import --table users -").succeeds();
       Result export = run(shell, "export --table users").succeeds();
 
