@@ -46,7 +46,10 @@ final class Targets {
   static String table(Results results) {
     var targets = new Targets(results);
     targets.bill();
-    targets.roundTrips();
+    // A live account does not show which requests went together.
+    if (!Account.isLive()) {
+      targets.roundTrips();
+    }
     targets.client();
     targets.sqlite();
     targets.scale();
