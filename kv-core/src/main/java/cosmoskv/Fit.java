@@ -40,7 +40,11 @@ public record Fit(Map<String, Size> tables, Size limit) {
 
   /** The room that the whole write takes. */
   public Size total() {
-    return tables.values().stream().reduce(Size.ZERO, Size::plus);
+    Size total = Size.ZERO;
+    for (Size size : tables.values()) {
+      total = total.plus(size);
+    }
+    return total;
   }
 
   /** Whether the write goes in one batch. */
