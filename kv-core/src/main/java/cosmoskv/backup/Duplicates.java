@@ -102,11 +102,14 @@ final class Duplicates implements Closeable {
 
   /** Gives each unique value, after its partition, table and index. */
   private void forEachValue(Page page, BiConsumer<Key, StoredRow> action) {
-    for (IndexLayout life : uniques(page.table())) {
+    List<IndexLayout> lives = uniques(page.table());
+    for (IndexLayout life : lives) {
       for (StoredRow row : page.rows()) {
         for (Key values :
             row.expiresAt() > expiredBy ? page.table().groupsOf(life, row) : List.<Key>of()) {
-          List<Object> parts = new ArrayList<>(List.of(page.partition(), row.table(), life.name()));
+          List<Object> parts =
+              new ArrayList<>(
+                  List.of(page.partition(), row.table(), life.name(), (long) lives.indexOf(life)));
           values
               .values()
               .forEach(

@@ -23,7 +23,9 @@ public final class Layouts {
 
   /**
    * The layout with only its ready indexes, as if it had been created so at this revision, in a
-   * store with so many slots.
+   * store with so many slots. An entry's place is named by its index and its first revision, so the
+   * second life of one name, such as the one that is kept of a redefined index, begins a revision
+   * later.
    */
   public static TableLayout startingAt(int revision, TableLayout layout, int slots) {
     List<IndexLayout> indexes = new ArrayList<>();
@@ -31,10 +33,14 @@ public final class Layouts {
       boolean ousted = each.slot() >= slots && each.index().storage() == Index.Storage.AUTOMATIC;
       Storage storage = ousted ? Storage.of(layout.table(), each.index(), false) : each.storage();
       if (each.ready()) {
-        indexes.add(life(each.index(), storage, ousted ? -1 : each.slot(), revision));
+        int since =
+            revision
+                + (int) indexes.stream().filter(other -> other.name().equals(each.name())).count();
+        indexes.add(life(each.index(), storage, ousted ? -1 : each.slot(), since));
       }
     }
-    return new TableLayout(layout.table(), revision, indexes, layout.mayExpire());
+    int last = indexes.stream().mapToInt(IndexLayout::since).max().orElse(revision);
+    return new TableLayout(layout.table(), last, indexes, layout.mayExpire());
   }
 
   /** The stored columns that a definition does not name. */
@@ -162,7 +168,7 @@ public final class Layouts {
     return new IndexLayout(index, storage, slot, since, IndexLayout.CURRENT, true);
   }
 
-  private static IndexLayout ready(IndexLayout life, boolean ready) {
+  static IndexLayout ready(IndexLayout life, boolean ready) {
     return new IndexLayout(
         life.index(), life.storage(), life.slot(), life.since(), life.until(), ready);
   }

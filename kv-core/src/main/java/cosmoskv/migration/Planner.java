@@ -155,6 +155,18 @@ public record Planner(
 
   /** The next move while no index is being built. */
   private @Nullable Move settled(StoredSchema stored, boolean newer, List<SchemaChange> changes) {
+    StoredSchema mending = Transitions.eachTable(stored, Twins::begin);
+    if (!mending.equals(stored)) {
+      return move(
+          stored,
+          Needs.NOTHING,
+          mending,
+          each("rebuild, after a restore by the first release, ", Transitions.unread(mending)));
+    }
+    StoredSchema mended = Transitions.eachTable(stored, Twins::replace);
+    if (!mended.equals(stored)) {
+      return move(stored, Needs.SWEEP, Transitions.swept(mended), List.of());
+    }
     boolean release = newer || options.finish();
     StoredSchema drained = release ? Transitions.drainKept(stored, wanted) : stored;
     if (!drained.equals(stored)) {

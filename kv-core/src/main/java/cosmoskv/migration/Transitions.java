@@ -21,6 +21,7 @@ import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** The changes that a migration makes to a stored schema, each noting the work that it leaves. */
@@ -131,7 +132,12 @@ public final class Transitions {
   }
 
   static StoredSchema retire(StoredSchema stored) {
-    return eachTable(stored, stored.schema(), (layout, declared) -> Layouts.retire(layout));
+    return eachTable(stored, Layouts::retire);
+  }
+
+  /** Changes each table of the version in force. */
+  static StoredSchema eachTable(StoredSchema stored, UnaryOperator<TableLayout> change) {
+    return eachTable(stored, stored.schema(), (layout, declared) -> change.apply(layout));
   }
 
   /** Drops the columns, tables and definitions that the version in force does not name. */

@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -265,7 +266,8 @@ public final class TransactionRun<T extends @Nullable Object> {
       // Only a write confirms several absences, and they may be a replica's alone.
       if (attempt.mayBeStale()
           && reads.absent().size() > 1
-          && (e.reason() == Reason.TOO_LARGE || e.reason() == Reason.ACCESS_DENIED)) {
+          && Set.of(Reason.TOO_LARGE, Reason.ACCESS_DENIED, Reason.PARTITION_FULL)
+              .contains(e.reason())) {
         return reads.absent().get(0);
       }
       throw e;

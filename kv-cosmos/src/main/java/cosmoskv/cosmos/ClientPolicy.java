@@ -72,6 +72,11 @@ final class ClientPolicy implements CosmosOperationPolicy {
     return !exempt && !isWeaker(account, ConsistencyLevel.SESSION);
   }
 
+  /** Whether the account's own level reads from one replica, so that a quorum must be asked for. */
+  boolean asksForQuorum() {
+    return isWeaker(account, ConsistencyLevel.BOUNDED_STALENESS);
+  }
+
   /** Ends a rehearsal that has passed. */
   private static final class Rehearsed extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -114,13 +119,14 @@ final class ClientPolicy implements CosmosOperationPolicy {
   }
 
   /**
-   * Strong is asked for outright, so that an account which is lowered later refuses point reads.
+   * The account's level is asked for outright, so that an account which is lowered later refuses
+   * point reads.
    */
   private CosmosRequestOptions strong() {
     var options = new CosmosRequestOptions();
-    return account == ConsistencyLevel.STRONG
-        ? options.setConsistencyLevel(account)
-        : options.setReadConsistencyStrategy(ReadConsistencyStrategy.LATEST_COMMITTED);
+    return asksForQuorum()
+        ? options.setReadConsistencyStrategy(ReadConsistencyStrategy.LATEST_COMMITTED)
+        : options.setConsistencyLevel(account);
   }
 
   /**

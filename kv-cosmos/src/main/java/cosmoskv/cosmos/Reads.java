@@ -1,6 +1,5 @@
 package cosmoskv.cosmos;
 
-import com.azure.cosmos.ConsistencyLevel;
 import com.azure.cosmos.CosmosAsyncContainer;
 import com.azure.cosmos.models.CosmosItemResponse;
 import com.azure.cosmos.models.CosmosQueryRequestOptions;
@@ -17,24 +16,27 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 
 /**
  * Point reads and queries, strong unless the call says that a stale one will do.
  *
- * <p>On an account below Strong a strong read asks for {@code LATEST_COMMITTED}, which a gateway
- * may ignore without a word. But a quorum read asks two replicas and is charged double. So before
- * the first of each kind, the same read of a setting is made both ways and the charges are
- * compared. After that, any strong point read that is charged for one replica is refused. A
- * container without settings has nothing to compare by, and no rows to be wrong about.
+ * <p>On an account at Session or below a strong read asks for {@code LATEST_COMMITTED}, which a
+ * gateway may ignore without a word. But a quorum read asks two replicas and is charged double. So
+ * before the first of each kind, the same read of a setting is made both ways and the charges are
+ * compared. After that, a strong read that is charged less than any quorum read of its kind can be
+ * is refused. A container without settings has nothing to compare by, and no rows to be wrong
+ * about.
  */
 final class Reads {
   private static final double LEAST_RATIO = 1.8;
 
   /** Between the least that a point read costs from one replica, and from two. */
   private static final double LEAST_QUORUM_CHARGE = 1.5;
+
+  /** Between half and the whole of the cheapest quorum read's charge. */
+  private static final double FLOOR = 0.65;
 
   /** Makes a query with the keywords that choose its consistency. */
   interface Query<T> {
@@ -44,6 +46,13 @@ final class Reads {
   private final Requests requests;
   private final Topology topology;
   private final ServiceClock clock;
+
+  /**
+   * Nothing says what a quorum's 404 costs, so these floors follow from what the proof was charged.
+   */
+  private volatile double leastForMiss;
+
+  private volatile double leastForQuery;
   private volatile boolean pointsProved;
   private volatile boolean queriesProved;
 
@@ -62,25 +71,45 @@ final class Reads {
   List<Optional<ObjectNode>> points(Call call, String partitionValue, List<String> ids) {
     ClientPolicy policy = topology.admit(call);
     boolean stale = policy.relaxes() && call.relax();
-    boolean watched = !stale && policy.account() != ConsistencyLevel.STRONG;
+    boolean watched = !stale && policy.asksForQuorum();
     if (watched) {
       provePoints(call, policy);
     }
-    List<Optional<ObjectNode>> documents = new ArrayList<>(ids.size());
-    for (var answer :
-        requests.read(
-            call, partitionValue, ids, stale ? ClientPolicy.STALE : ClientPolicy.STRONG)) {
-      if (answer.isPresent()) {
-        if (watched && answer.get().getRequestCharge() < LEAST_QUORUM_CHARGE) {
-          pointsProved = false;
-          queriesProved = false;
-          throw unproved(policy);
-        }
-        clock.check(answer.get().getResponseHeaders(), () -> requests.timestamp(call));
+    double before = watched ? call.cost().requestUnits() : 0;
+    var answers =
+        requests.read(call, partitionValue, ids, stale ? ClientPolicy.STALE : ClientPolicy.STRONG);
+    if (watched) {
+      double forMisses = call.cost().requestUnits() - before;
+      for (var found : answers.stream().flatMap(Optional::stream).toList()) {
+        requireAtLeast(policy, found.getRequestCharge(), LEAST_QUORUM_CHARGE);
+        forMisses -= found.getRequestCharge();
       }
+      long misses = answers.stream().filter(Optional::isEmpty).count();
+      if (misses > 0) {
+        requireAtLeast(policy, forMisses / (double) misses, leastForMiss);
+      }
+    }
+    List<Optional<ObjectNode>> documents = new ArrayList<>(ids.size());
+    for (var answer : answers) {
+      answer.ifPresent(
+          found -> clock.check(found.getResponseHeaders(), () -> requests.timestamp(call)));
       documents.add(answer.map(CosmosItemResponse::getItem));
     }
     return documents;
+  }
+
+  private void requireAtLeast(ClientPolicy policy, double charge, double least) {
+    if (least > 0 && charge < least) {
+      pointsProved = false;
+      queriesProved = false;
+      throw unproved(policy);
+    }
+  }
+
+  private static double chargeOf(Call call, Runnable request) {
+    double before = call.cost().requestUnits();
+    request.run();
+    return call.cost().requestUnits() - before;
   }
 
   /** Whether this process's clock has yet to be found right by a point read. */
@@ -102,7 +131,10 @@ final class Reads {
       }
     }
     prove(call);
-    return requests.query(call, container -> query.on(container, ClientPolicy.STRONG));
+    double before = call.cost().requestUnits();
+    List<T> results = requests.query(call, container -> query.on(container, ClientPolicy.STRONG));
+    requireAtLeast(policy, call.cost().requestUnits() - before, leastForQuery);
+    return results;
   }
 
   /** Runs a query in one partition, or with null in all, whose answer has at most so many items. */
@@ -127,7 +159,7 @@ final class Reads {
   /** Refuses an account that does not show that its strong reads are quorum reads. */
   void prove(Call call) {
     ClientPolicy policy = topology.admit(call);
-    if (policy.account() == ConsistencyLevel.STRONG || queriesProved) {
+    if (!policy.asksForQuorum() || queriesProved) {
       return;
     }
     provePoints(call, policy);
@@ -138,16 +170,12 @@ final class Reads {
               "SELECT c.id FROM c WHERE c.id = @id",
               new SqlParameter("@id", Documents.id(Ownership.ENGINE)));
       Query<ObjectNode> query = of(PartitionValues.DEFAULT, sql, 1);
-      ToDoubleFunction<Set<String>> charge =
-          keywords -> {
-            double before = call.cost().requestUnits();
-            requests.query(call, container -> query.on(container, keywords));
-            return call.cost().requestUnits() - before;
-          };
-      requireDouble(
-          policy,
-          charge.applyAsDouble(ClientPolicy.STRONG),
-          charge.applyAsDouble(ClientPolicy.STALE));
+      double strong =
+          chargeOf(call, () -> requests.query(call, c -> query.on(c, ClientPolicy.STRONG)));
+      double weak =
+          chargeOf(call, () -> requests.query(call, c -> query.on(c, ClientPolicy.STALE)));
+      requireDouble(policy, strong, weak);
+      leastForQuery = FLOOR * strong;
       queriesProved = true;
     }
   }
@@ -156,7 +184,7 @@ final class Reads {
   void requireProof(Call call) {
     prove(call);
     ClientPolicy policy = topology.admit(call);
-    if (policy.account() != ConsistencyLevel.STRONG && !queriesProved) {
+    if (policy.asksForQuorum() && !queriesProved) {
       throw unproved(policy);
     }
   }
@@ -167,9 +195,17 @@ final class Reads {
       List<String> id = List.of(Documents.id(key));
       var strong = requests.read(call, PartitionValues.DEFAULT, id, ClientPolicy.STRONG).get(0);
       if (strong.isPresent()) {
-        double before = call.cost().requestUnits();
-        var unused = requests.read(call, PartitionValues.DEFAULT, id, ClientPolicy.STALE);
-        requireDouble(policy, strong.get().getRequestCharge(), call.cost().requestUnits() - before);
+        double weak =
+            chargeOf(
+                call, () -> requests.read(call, PartitionValues.DEFAULT, id, ClientPolicy.STALE));
+        requireDouble(policy, strong.get().getRequestCharge(), weak);
+        leastForMiss =
+            FLOOR
+                * chargeOf(
+                    call,
+                    () ->
+                        requests.read(
+                            call, PartitionValues.DEFAULT, List.of("none"), ClientPolicy.STRONG));
         pointsProved = true;
         return;
       }

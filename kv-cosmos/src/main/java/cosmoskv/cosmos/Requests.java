@@ -100,6 +100,7 @@ final class Requests implements AutoCloseable {
   }
 
   /** Reads documents at once. A 404 with a substatus is about its container or its replica. */
+  @CanIgnoreReturnValue
   List<Optional<CosmosItemResponse<ObjectNode>>> read(
       Call call, String partitionValue, List<String> ids, Set<String> keywords) {
     CosmosAsyncContainer container = started(call).container();

@@ -17,6 +17,7 @@ import cosmoskv.Query;
 import cosmoskv.Row;
 import cosmoskv.StoredRow;
 import cosmoskv.admin.Admin;
+import cosmoskv.admin.MigrationOptions;
 import cosmoskv.admin.MigrationPlan;
 import cosmoskv.kv.KvAdapters;
 import cosmoskv.limits.CosmosLimits;
@@ -241,6 +242,73 @@ class StorageTest {
       assertThat(db.stream(Query.of("users", "byTag", "a")).map(row -> row.getString("id")))
           .hasSize(30)
           .isSorted();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"COPIED", "KEY_ONLY", "INLINE"})
+  void bothFormsOfARedefinedIndex_stayApartThroughARestore(
+      Index.Storage storage, @TempDir Path folder) {
+    Schema before =
+        version(
+            1, new Index("ix", List.of("email"), List.of(), false, storage, null, false), EMAIL);
+    Schema after =
+        version(
+            2,
+            new Index("ix", List.of("city"), List.of(), false, storage, null, false),
+            EMAIL.ignoringCase());
+    try (var source = new Lab(Kind.MEMORY)) {
+      fill(source.start(before), 4).insert("users", user(5).with("email", "city0"));
+      source.start(after);
+      source.admin().backup(folder.resolve("backup"));
+    }
+
+    try (Lab lab = Lab.restored(folder.resolve("backup"))) {
+      assertBothFormsAnswer(lab, before, after);
+    }
+  }
+
+  private static void assertBothFormsAnswer(Lab lab, Schema before, Schema after) {
+    Query city = Query.of("users", "ix", "city0");
+    assertThat(lab.open(before).stream(city)).map(row -> row.getString("id")).containsExactly("u5");
+    assertThat(lab.open(after).stream(city))
+        .map(row -> row.getString("id"))
+        .containsExactly("u0", "u2");
+    lab.admin().migrate(MigrationOptions.defaults().finishing(), after);
+    lab.assertSound(lab.open(after));
+    failure(
+        Reason.UNIQUE_VIOLATION,
+        () -> lab.open(after).insert("users", user(6).with("email", "CITY0")));
+  }
+
+  @Test
+  void formsThatAnEarlierRestoreHasMixed_areRebuiltByTheNextMigration() {
+    Schema before = version(1, Index.on("ix", "email").copied(), EMAIL.copied());
+    Schema after = version(2, Index.on("ix", "city").copied(), EMAIL.copied().ignoringCase());
+    try (var lab = new Lab(Kind.LEASED)) {
+      lab.start(before);
+      lab.start(after);
+      Item setting = lab.items("_settings#").get(0);
+      String mixed = ((String) setting.row().get("value")).replace("\"since\":2", "\"since\":1");
+      lab.tamper(
+          new ItemOp.Put(
+              new Item(
+                  setting.key(),
+                  Map.of("name", "schema.app", "value", mixed),
+                  setting.version(),
+                  1,
+                  setting.expiresAt(),
+                  Map.of(),
+                  null)));
+      Database db = fill(lab.open(after), 4);
+      db.insert("users", user(5).with("email", "city0"));
+      assertThat(db.stream(Query.of("users", "ix", "city0"))).hasSize(3);
+
+      assertThat(lab.admin().plan(after).steps()).anyMatch(step -> step.contains("rebuild"));
+      lab.start(after);
+
+      assertThat(lab.admin().plan(after).steps()).isEmpty();
+      assertBothFormsAnswer(lab, before, after);
     }
   }
 

@@ -185,13 +185,29 @@ class ConsistencyTest {
   @Test
   void aGatewayThatBeginsToIgnoreItIsRefusedAtTheNextRead() {
     start(Consistency.SESSION);
-    reader.page(Query.of("stock"));
-    simulator.settings().ignoreReadStrategy(true);
+    List<ThrowingCallable> reads =
+        List.of(
+            () -> count(reader),
+            () -> reader.get("users", Key.of("ann")),
+            () -> reader.delete("users", Key.of("nobody")),
+            () -> reader.page(Query.of("users")));
+    writer.insert("users", user("ann"));
 
-    assertRefused(() -> count(reader), "LATEST_COMMITTED");
-    assertRefused(() -> reader.page(Query.of("stock")), "LATEST_COMMITTED");
-    simulator.settings().ignoreReadStrategy(false);
-    assertThat(count(reader)).isEqualTo(1);
+    for (ThrowingCallable read : reads) {
+      simulator.settings().ignoreReadStrategy(false);
+      assertThat(reader.page(Query.of("stock")).rows()).hasSize(1);
+      simulator.settings().ignoreReadStrategy(true);
+      assertRefused(read, "LATEST_COMMITTED");
+    }
+  }
+
+  @Test
+  void boundedStalenessInOneRegionNeedsNoStrategy() {
+    simulator.settings().ignoreReadStrategy(true);
+    start(Consistency.BOUNDED_STALENESS);
+    writer.increment("stock", NAIL, "count", 1);
+
+    assertThat(reader.page(Query.of("stock")).rows().get(0).getLong("count")).isEqualTo(2);
   }
 
   @Test
