@@ -19,6 +19,9 @@ import cosmoskv.StoredRow;
 import cosmoskv.admin.Admin;
 import cosmoskv.admin.MigrationOptions;
 import cosmoskv.admin.MigrationPlan;
+import cosmoskv.entity.Entity;
+import cosmoskv.entity.Group;
+import cosmoskv.entity.Unique;
 import cosmoskv.kv.KvAdapters;
 import cosmoskv.limits.CosmosLimits;
 import cosmoskv.memory.Memory;
@@ -309,6 +312,33 @@ class StorageTest {
 
       assertThat(lab.admin().plan(after).steps()).isEmpty();
       assertBothFormsAnswer(lab, before, after);
+    }
+  }
+
+  record Member(String id, String email, List<String> roles, String team) {}
+
+  @Test
+  void patternsOfAnEntity_askForAStorageToo() throws IOException {
+    var email = Unique.on("byEmail", Member::email).keyOnly().ignoringCase();
+    var role = Group.each("byRole", Member::roles).keyOnly().sortedBy(Member::team);
+    var team = Group.on("byTeam", Member::team).copied();
+    var members =
+        Entity.of("users", Member.class, Member::id).with(email, role, team).softDeleting();
+    var ada = new Member("a", "Ada@example.com", List.of("admin"), "red");
+    try (var lab = new Lab(Kind.MEMORY)) {
+      Database db = lab.start(Schema.of("app", 1, members));
+      db.insert(members, ada);
+
+      assertThat(storages(lab))
+          .isEqualTo(Map.of("byEmail", "KEY_ONLY", "byRole", "KEY_ONLY", "byTeam", "COPIED"));
+      assertThat(db.get(email, "ada@EXAMPLE.com")).contains(ada);
+      assertThat(db.query(role, "admin").stream()).containsExactly(ada);
+
+      db.delete(members, "a");
+      assertThat(db.query(role, "admin").stream()).isEmpty();
+      var heir = new Member("b", "ada@example.com", List.of(), "red");
+      db.insert(members, heir);
+      assertThat(db.get(email, "ada@example.com")).contains(heir);
     }
   }
 
