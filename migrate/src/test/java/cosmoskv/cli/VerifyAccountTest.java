@@ -106,12 +106,13 @@ class VerifyAccountTest {
   void anAccountThatIgnoresTheReadStrategyFailsThoseFactsAndSaysWhy() {
     account.settings().consistency(Consistency.SESSION).ignoreReadStrategy(true);
 
-    Result result = verify().exits(1, "consistency is Session", "3 facts failed");
+    Result result = verify().exits(1, "consistency is Session", "4 facts failed");
 
     assertThat(facts(result, "fails"))
         .containsExactly(
             "A LATEST_COMMITTED point read costs double",
             "A LATEST_COMMITTED point read sees the last write of another client",
+            "A LATEST_COMMITTED query costs double",
             "A LATEST_COMMITTED query sees the last write of another client");
     assertThat(facts(result, "skipped")).hasSize(2);
     assertThat(result.out())

@@ -14,6 +14,7 @@ import com.azure.cosmos.ReadConsistencyStrategy;
 import com.azure.cosmos.models.CosmosItemRequestOptions;
 import com.azure.cosmos.models.CosmosItemResponse;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -38,15 +39,7 @@ final class ConsistencyFacts extends Probe {
 
   @Fact(basis = DOCUMENTED, evidence = "Manage consistency; Javadoc of ReadConsistencyStrategy")
   void aLatestCommittedQuerySeesTheLastWriteOfAnotherClient() {
-    seesEachWrite(
-        reader ->
-            reader
-                .queryItems(
-                    "SELECT * FROM c WHERE c.id = 'a'",
-                    inPartition().setReadConsistencyStrategy(LATEST_COMMITTED),
-                    JsonNode.class)
-                .stream()
-                .toList());
+    seesEachWrite(reader -> query(reader, LATEST_COMMITTED).items());
   }
 
   private void seesEachWrite(Function<CosmosContainer, List<JsonNode>> read) {
@@ -86,6 +79,51 @@ final class ConsistencyFacts extends Probe {
     requireDouble(
         readLatest(container).charge(),
         container.readItem("a", key, inSession(token), JsonNode.class).getRequestCharge());
+  }
+
+  @Fact(
+      basis = UNDOCUMENTED,
+      evidence = "Consistency levels says so of the quorum reads of Strong and Bounded Staleness")
+  void aLatestCommittedQueryCostsDouble() {
+    container.createItem(item("a"));
+    ReadConsistencyStrategy relaxed =
+        Sandbox.hasSessions(sandbox.consistency())
+            ? ReadConsistencyStrategy.SESSION
+            : ReadConsistencyStrategy.EVENTUAL;
+    requireDouble(query(container, LATEST_COMMITTED).charge(), query(container, relaxed).charge());
+  }
+
+  @Fact(basis = DOCUMENTED, evidence = "Javadoc of ReadConsistencyStrategy")
+  void aQueryRelaxedToTheSessionStrategySeesItsOwnWrites() {
+    if (!Sandbox.hasSessions(sandbox.consistency())) {
+      throw new Expect.Skipped(
+          "it needs an account with sessions, and this one is " + sandbox.consistency());
+    }
+    try (CosmosClient capturing =
+        sandbox.anotherClient().sessionCapturingOverrideEnabled(true).buildClient()) {
+      CosmosContainer own = containerThrough(capturing);
+      for (int n = 1; n <= ROUNDS; n++) {
+        own.upsertItem(item("a").put("n", n));
+        List<JsonNode> seen = query(own, ReadConsistencyStrategy.SESSION).items();
+        expect(seen.isEmpty() ? 0 : seen.get(0).path("n").asInt()).isEqualTo(n);
+      }
+    }
+  }
+
+  private Read query(CosmosContainer reader, ReadConsistencyStrategy strategy) {
+    List<JsonNode> items = new ArrayList<>();
+    double charge = 0;
+    for (var page :
+        reader
+            .queryItems(
+                "SELECT * FROM c WHERE c.id = 'a'",
+                inPartition().setReadConsistencyStrategy(strategy),
+                JsonNode.class)
+            .iterableByPage()) {
+      items.addAll(page.getResults());
+      charge += page.getRequestCharge();
+    }
+    return new Read(items, charge);
   }
 
   @Fact(basis = DOCUMENTED, evidence = "Consistency levels; Manage consistency")

@@ -33,6 +33,7 @@ class ServiceFactsTest {
   private static final Map<String, EmulatorFault> BEYOND_THE_EMULATOR =
       Map.ofEntries(
           entry("A LATEST_COMMITTED point read costs double", REQUEST_UNITS),
+          entry("A LATEST_COMMITTED query costs double", REQUEST_UNITS),
           entry(
               "A read relaxed to the Session level costs half and sees its own writes",
               REQUEST_UNITS),
