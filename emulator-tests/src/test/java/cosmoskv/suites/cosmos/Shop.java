@@ -9,42 +9,46 @@ import cosmoskv.schema.Index;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
 import java.time.Duration;
+import java.util.function.UnaryOperator;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** The schema of these suites, with a table for each way in which rows are stored. */
 final class Shop {
-  static final Schema SCHEMA =
-      Schema.of(
-          "shop",
-          1,
-          Table.builder("users")
-              .columns(
-                  Column.string("id"),
-                  Column.string("email"),
-                  Column.string("city"),
-                  Column.string("note").orNull())
-              .key("id")
-              .indexes(
-                  Index.uniqueOn("byEmail", "email"),
-                  Index.on("byCity", "city").copied(),
-                  Index.on("byCityAndEmail", "city").sortedBy("email").copied())
-              .build(),
-          Table.builder("stock")
-              .columns(
-                  Column.string("sku"),
-                  Column.string("shelf"),
-                  Column.counter("count"),
-                  Column.string("note").orNull())
-              .key("sku")
-              .indexes(Index.on("byShelf", "shelf").inlined())
-              .build(),
-          Table.builder("sessions")
-              .columns(
-                  Column.string("id"), Column.string("token"), Column.integer("until").orNull())
-              .key("id")
-              .indexes(Index.uniqueOn("byToken", "token"))
-              .retention("until", Duration.ZERO)
-              .build());
+  static final Schema SCHEMA = schema(Index::copied);
+
+  /** The schema, with the plain indexes of its users stored as asked. */
+  static Schema schema(UnaryOperator<Index> storage) {
+    return Schema.of(
+        "shop",
+        1,
+        Table.builder("users")
+            .columns(
+                Column.string("id"),
+                Column.string("email"),
+                Column.string("city"),
+                Column.string("note").orNull())
+            .key("id")
+            .indexes(
+                Index.uniqueOn("byEmail", "email"),
+                storage.apply(Index.on("byCity", "city")),
+                storage.apply(Index.on("byCityAndEmail", "city").sortedBy("email")))
+            .build(),
+        Table.builder("stock")
+            .columns(
+                Column.string("sku"),
+                Column.string("shelf"),
+                Column.counter("count"),
+                Column.string("note").orNull())
+            .key("sku")
+            .indexes(Index.on("byShelf", "shelf").inlined())
+            .build(),
+        Table.builder("sessions")
+            .columns(Column.string("id"), Column.string("token"), Column.integer("until").orNull())
+            .key("id")
+            .indexes(Index.uniqueOn("byToken", "token"))
+            .retention("until", Duration.ZERO)
+            .build());
+  }
 
   private Shop() {}
 

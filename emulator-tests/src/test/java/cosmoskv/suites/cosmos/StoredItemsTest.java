@@ -127,14 +127,16 @@ class StoredItemsTest extends SimulatedShop {
     }
     String items = Resources.toString(Resources.getResource(getClass(), "items-1.json"), UTF_8);
     simulator.loadItems(own.databaseId(), own.containerId(), items);
-    Cosmos.migrateCosmosDatabase(own, Shop.SCHEMA);
+    Schema released = Shop.schema(index -> index);
+    Cosmos.migrateCosmosDatabase(own, released);
 
-    try (Database sample = Cosmos.cosmosDatabase(own, Shop.SCHEMA)) {
+    try (Database sample = Cosmos.cosmosDatabase(own, released)) {
       Row ann = sample.lookup("users", "byEmail", Key.of("ann@example.com")).orElseThrow();
       Row nail = sample.page(Query.of("stock", "byShelf", "A")).rows().get(0);
       Row session = sample.partition("Zürich-東京").require("sessions", Key.of("s"));
       Row far = sample.partition("x".repeat(99)).require("stock", Key.of("far"));
 
+      assertThat(sample.partitions()).containsExactlyInAnyOrder("Zürich-東京", "x".repeat(99));
       assertThat(ann).isEqualTo(user("ann"));
       assertThat(nail).isEqualTo(stock("nail", 9));
       assertThat(session).isEqualTo(session("s", "t", 253_402_214_400_000L));

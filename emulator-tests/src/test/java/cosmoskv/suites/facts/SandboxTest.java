@@ -64,7 +64,11 @@ class SandboxTest {
     simulator.settings().consistency(level);
     try (Sandbox sandbox = created()) {
       for (ServiceFact fact : ServiceFact.all()) {
-        boolean moot = level != Consistency.BOUNDED_STALENESS && fact.claim().contains("relaxed");
+        Consistency needed =
+            fact.claim().startsWith("A read relaxed")
+                ? Consistency.BOUNDED_STALENESS
+                : Consistency.SESSION;
+        boolean moot = fact.claim().contains("relaxed") && level.compareTo(needed) > 0;
         Finding finding = sandbox.check(fact);
 
         assertThat(finding.verdict())
