@@ -223,7 +223,7 @@ record Inspection(
   private void judgeCopy(
       Verdict verdict, StoredRow row, IndexLayout index, ItemKey key, @Nullable Item entry) {
     Item own = verdict.item();
-    Item right = Entries.item(table, index, key, own);
+
     if (entry != null
         && entry.expiresAt() == own.expiresAt()
         && (Entries.isKeyOnly(index)
@@ -245,6 +245,7 @@ record Inspection(
       verdict.mend().add(unchanged(home(holder), other));
     }
     verdict.flaws().add(new Flaw(kind, index.name(), row.key(), false));
+    Item right = Entries.item(table, index, key, own);
     verdict
         .mend()
         .add(entry == null ? new ItemOp.Create(right) : new ItemOp.Replace(right, entry.version()));

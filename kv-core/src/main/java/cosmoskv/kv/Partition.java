@@ -1,6 +1,6 @@
 package cosmoskv.kv;
+import cosmoskv.check.Check;
 
-import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
@@ -16,7 +16,6 @@ import cosmoskv.spi.KeyValueStore;
 import cosmoskv.spi.Range;
 import cosmoskv.spi.StoreResult;
 import cosmoskv.spi.TableLayout;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -40,7 +39,6 @@ import org.jspecify.annotations.Nullable;
 record Partition(KeyValueStore store, Environment environment, String name) {
 
   private static final ItemOp FAILS = new ItemOp.Delete(new ItemKey("#", "#"), null, null);
-  private static final Duration LEAST_WAIT = Duration.ofMillis(10);
 
   /** Reads the live rows in these items, which are their {@code own} or else unique entries. */
   List<Optional<StoredRow>> read(Call call, TableLayout table, List<ItemKey> keys, boolean own) {
@@ -177,8 +175,7 @@ record Partition(KeyValueStore store, Environment environment, String name) {
         page = store.scan(call, name, rest);
       } catch (DatabaseException e) {
         // Starting again would spend the throughput on the same expired items, and never pass them.
-        Duration wait = Comparators.max(e.retryAfter(), LEAST_WAIT);
-        if (skipped > 0 && e.reason() == Reason.THROTTLED && call.pause(wait)) {
+        if (skipped > 0 && call.waitsOut(e)) {
           continue;
         }
         throw e;

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.ImmutableBiMap;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import cosmoskv.DatabaseException;
@@ -31,8 +31,8 @@ public final class SchemaJson {
           .build();
 
   /** The flags by which an index asks for a storage. */
-  private static final ImmutableBiMap<String, Index.Storage> STORAGES =
-      ImmutableBiMap.of(
+  private static final ImmutableMap<String, Index.Storage> STORAGES =
+      ImmutableMap.of(
           "inline",
           Index.Storage.INLINE,
           "copied",

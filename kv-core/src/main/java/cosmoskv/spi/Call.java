@@ -1,5 +1,6 @@
 package cosmoskv.spi;
 
+import com.google.common.collect.Comparators;
 import cosmoskv.Cost;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
@@ -11,6 +12,8 @@ import java.util.function.Supplier;
  * It belongs to the calling thread.
  */
 public final class Call {
+  private static final Duration LEAST_WAIT = Duration.ofMillis(10);
+
   private final Environment environment;
   private final long start;
   private final Duration timeout;
@@ -71,6 +74,15 @@ public final class Call {
     }
     retried();
     return true;
+  }
+
+  /**
+   * Waits as long as a throttled request asks, for work that would never end if it started again.
+   * False for another failure, or if the time is too short.
+   */
+  public boolean waitsOut(DatabaseException failure) {
+    return failure.reason() == Reason.THROTTLED
+        && pause(Comparators.max(failure.retryAfter(), LEAST_WAIT));
   }
 
   /** Runs reads that a store may, or may not, answer from an earlier state of the items. */

@@ -8,7 +8,6 @@ import com.azure.cosmos.models.SqlParameter;
 import com.azure.cosmos.models.SqlQuerySpec;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
@@ -43,8 +42,6 @@ final class PartitionList {
 
   /** After the move to format 2: the last write of format 1, and what two clocks may differ by. */
   private static final Duration SETTLING = Duration.ofMinutes(20);
-
-  private static final Duration LEAST_WAIT = Duration.ofMillis(10);
 
   private final Environment environment;
   private final Requests requests;
@@ -125,8 +122,7 @@ final class PartitionList {
       try {
         return request.get();
       } catch (DatabaseException e) {
-        if (e.reason() != Reason.THROTTLED
-            || !call.pause(Comparators.max(e.retryAfter(), LEAST_WAIT))) {
+        if (!call.waitsOut(e)) {
           throw e;
         }
       }
@@ -144,11 +140,11 @@ final class PartitionList {
             PartitionValues.DEFAULT,
             batch -> batch.deleteItemOperation(Documents.id(COMPLETE)));
       }
-    } else if (!complete && engine == null) {
+    } else if (complete) {
+      return;
+    } else if (engine == null) {
       complete(call, List.of());
-    } else if (!complete
-        && engine != null
-        && engine.path("_ts").asLong() * 1000 + SETTLING.toMillis() < environment.millis()) {
+    } else if (engine.path("_ts").asLong() * 1000 + SETTLING.toMillis() < environment.millis()) {
       ifPossible(() -> complete(call, scan(call)));
     }
   }

@@ -1,4 +1,5 @@
 package cosmoskv.testkit;
+import cosmoskv.check.Check;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
@@ -8,7 +9,6 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Fit;
-import cosmoskv.StoredRow;
 import cosmoskv.limits.CosmosLimits;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.Environment;
@@ -23,15 +23,12 @@ import cosmoskv.spi.Limits;
 import cosmoskv.spi.StoreResult;
 import cosmoskv.testkit.Request.Kind;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -48,16 +45,13 @@ public final class FaultyStore implements KeyValueStore {
   /** The wait that {@link Fault#THROTTLE} asks for. */
   public static final Duration RETRY_AFTER = Duration.ofMillis(20);
 
-  private static final long GRACE_MILLIS = Duration.ofDays(1).toMillis();
-  private static final int CANDIDATES = 16;
-
   private record Sent(Request request, ItemOp.@Nullable Check fence) {}
 
   private final KeyValueStore store;
   private final Environment environment;
   private final FaultPlan plan;
   private final Queue<Sent> late = new ConcurrentLinkedQueue<>();
-  private final Set<String> expiringPks = new ConcurrentSkipListSet<>();
+  private final LateExpiry expiry = new LateExpiry();
 
   private volatile Consumer<Request> beforeEach = request -> {};
   private volatile Consumer<Request> afterCommit = request -> {};
@@ -209,18 +203,7 @@ public final class FaultyStore implements KeyValueStore {
    */
   @CanIgnoreReturnValue
   public boolean expireOne() {
-    checkState(!store.expiresNatively(), "The store beneath expires its items by itself");
-    List<Located> due = new ArrayList<>();
-    for (String pk : expiringPks) {
-      due.addAll(store.expired(Call.start(), pk, environment.millis() - GRACE_MILLIS, CANDIDATES));
-    }
-    if (due.isEmpty()) {
-      return false;
-    }
-    Located chosen = due.get(plan.below(due.size()));
-    ItemOp delete = new ItemOp.Delete(chosen.item().key(), chosen.item().version(), null);
-    store.write(Call.start(), chosen.partition(), List.of(delete), null);
-    return true;
+    return expiry.deleteOne(store, environment.millis(), plan::below);
   }
 
   /** Calls {@link #expireOne()} before this share of the requests. */
@@ -308,12 +291,7 @@ public final class FaultyStore implements KeyValueStore {
     Request request = sent.request();
     StoreResult result = store.write(call, request.partition(), request.ops(), sent.fence());
     if (result instanceof StoreResult.Committed) {
-      for (ItemOp op : request.ops()) {
-        Item item = op.item();
-        if (item != null && item.expiresAt() != StoredRow.NEVER) {
-          expiringPks.add(item.key().pk());
-        }
-      }
+      expiry.note(request.ops());
       afterCommit.accept(request);
     }
     return result;
