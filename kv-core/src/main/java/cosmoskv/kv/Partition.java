@@ -1,5 +1,4 @@
 package cosmoskv.kv;
-import cosmoskv.check.Check;
 
 import com.google.common.collect.Lists;
 import cosmoskv.DatabaseException;

@@ -66,7 +66,7 @@ final class CosmosStore implements KeyValueStore {
     environment = config.options().environment();
     requests = new Requests(config);
     topology = new Topology(config, requests);
-    reads = new Reads(requests, topology, new ServiceClock(environment));
+    reads = new Reads(config, requests, topology);
     partitions = new PartitionList(environment, requests, reads);
     setup = new ContainerSetup(config, requests, reads);
   }

@@ -11,7 +11,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.spi.Call;
+import cosmoskv.spi.Environment;
 import cosmoskv.spi.ItemKey;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -28,6 +30,10 @@ import reactor.core.publisher.Flux;
  * compared. After that, a strong read that is charged less than any quorum read of its kind can be
  * is refused. A container without settings has nothing to compare by, and no rows to be wrong
  * about.
+ *
+ * <p>A query can neither name its level nor be judged by a large charge, and an operator may lower
+ * the account. So on every account its answer is given only while a strong point read, which would
+ * have been refused, is younger than the schema's lease.
  */
 final class Reads {
   private static final double LEAST_RATIO = 1.8;
@@ -45,6 +51,8 @@ final class Reads {
 
   private final Requests requests;
   private final Topology topology;
+  private final Environment environment;
+  private final Duration lease;
   private final ServiceClock clock;
 
   /**
@@ -53,13 +61,20 @@ final class Reads {
   private volatile double leastForMiss;
 
   private volatile double leastForQuery;
+
+  /** When the last strong point read was answered, as {@link Environment#nanos()}. */
+  private volatile long lastStrongPoint;
+
   private volatile boolean pointsProved;
   private volatile boolean queriesProved;
 
-  Reads(Requests requests, Topology topology, ServiceClock clock) {
+  Reads(CosmosConfig config, Requests requests, Topology topology) {
     this.requests = requests;
     this.topology = topology;
-    this.clock = clock;
+    environment = config.options().environment();
+    lease = config.schemaLease();
+    clock = new ServiceClock(environment);
+    lastStrongPoint = environment.nanos();
   }
 
   /** Reads one setting. */
@@ -88,6 +103,9 @@ final class Reads {
       if (misses > 0) {
         requireAtLeast(policy, forMisses / (double) misses, leastForMiss);
       }
+    }
+    if (!stale) {
+      lastStrongPoint = environment.nanos();
     }
     List<Optional<ObjectNode>> documents = new ArrayList<>(ids.size());
     for (var answer : answers) {
@@ -134,6 +152,9 @@ final class Reads {
     double before = call.cost().requestUnits();
     List<T> results = requests.query(call, container -> query.on(container, ClientPolicy.STRONG));
     requireAtLeast(policy, call.cost().requestUnits() - before, leastForQuery);
+    if (Duration.ofNanos(environment.nanos() - lastStrongPoint).compareTo(lease) >= 0) {
+      var unused = call.reading(false, () -> setting(call, Ownership.ENGINE));
+    }
     return results;
   }
 

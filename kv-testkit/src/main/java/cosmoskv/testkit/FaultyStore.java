@@ -1,5 +1,4 @@
 package cosmoskv.testkit;
-import cosmoskv.check.Check;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;

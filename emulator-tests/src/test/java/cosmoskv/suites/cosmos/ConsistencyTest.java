@@ -233,6 +233,32 @@ class ConsistencyTest {
     assertThat(failureOf(() -> count(reader))).hasMessageContaining("consistency was lowered");
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"STRONG", "SESSION"})
+  void aProcessThatOnlyReadsLargePagesIsRefusedOnceItsReadsHaveNoQuorum(Consistency level) {
+    start(level);
+    writer.write(
+        IntStream.range(0, 50).mapToObj(n -> Write.insert("stock", stock("s" + n, n))).toList());
+    var time = new ManualEnvironment(1);
+    try (Database db =
+        Cosmos.cosmosDatabase(
+            config.withOptions(DatabaseOptions.defaults().withEnvironment(time)), Shop.SCHEMA)) {
+      Runnable page = () -> assertThat(db.page(Query.of("stock")).rows()).hasSize(51);
+      page.run();
+      long requests = db.costOf(page).requests();
+      time.advance(Duration.ofSeconds(15));
+      assertThat(db.costOf(page).requests()).isEqualTo(requests + 1);
+      assertThat(db.costOf(page).requests()).isEqualTo(requests);
+
+      simulator.settings().consistency(Consistency.SESSION).ignoreReadStrategy(true);
+      time.advance(Duration.ofSeconds(15));
+
+      assertThat(failureOf(page::run))
+          .hasMessageContaining(
+              level == Consistency.STRONG ? "consistency was lowered" : "LATEST_COMMITTED");
+    }
+  }
+
   @Test
   void aClientMayRepeatWhatTheLibraryChoosesButAskForNothingWeaker() {
     start(Consistency.SESSION);
