@@ -1,5 +1,6 @@
 package cosmoskv.suites.release;
 
+import static cosmoskv.suites.release.Checks.assertSound;
 import static cosmoskv.suites.release.Data.ADA;
 import static cosmoskv.suites.release.Data.BEGAN;
 import static cosmoskv.suites.release.Data.BOB;
@@ -10,18 +11,14 @@ import static cosmoskv.suites.release.Data.JAM;
 import static cosmoskv.suites.release.Data.TEA;
 import static cosmoskv.suites.release.Data.hour;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import cosmoskv.Database;
-import cosmoskv.DatabaseException;
-import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
 import cosmoskv.Query;
 import cosmoskv.Row;
 import cosmoskv.Transaction;
-import cosmoskv.admin.CheckReport;
 import cosmoskv.entity.Stored;
 import cosmoskv.insights.Selection;
 import cosmoskv.insights.Tally;
@@ -36,7 +33,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /**
  * What a user must find in a sample. It asks only through the public API, so it holds whatever the
@@ -50,22 +46,6 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 record Contents(Club club, Schema totals, Total visits, int seats) {
   static final Contents RELEASED =
       new Contents(Club.CURRENT, Usage.CURRENT, Usage.VISITS, Data.SEATS);
-
-  static void assertFails(Reason reason, ThrowingCallable call) {
-    assertThatThrownBy(call)
-        .isInstanceOfSatisfying(
-            DatabaseException.class, e -> assertThat(e.reason()).isEqualTo(reason));
-  }
-
-  static void assertSound(Site site) {
-    site.administer(
-        admin -> {
-          CheckReport report = admin.check();
-          assertThat(report.findings()).isEmpty();
-          assertThat(report.sound()).isTrue();
-          assertThat(report.rows()).isPositive();
-        });
-  }
 
   /** Finds everything, and leaves the application's data as it was. */
   void assertWhole(Site site) {

@@ -1,6 +1,6 @@
 package cosmoskv.suites.release;
 
-import static cosmoskv.suites.release.Contents.assertFails;
+import static cosmoskv.suites.release.Checks.assertFails;
 import static cosmoskv.suites.release.Data.ADA;
 import static cosmoskv.suites.release.Data.BEGAN;
 import static cosmoskv.suites.release.Data.CY;

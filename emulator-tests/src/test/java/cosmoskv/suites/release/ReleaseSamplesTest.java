@@ -1,6 +1,7 @@
 package cosmoskv.suites.release;
 
-import static cosmoskv.suites.release.Contents.assertFails;
+import static cosmoskv.suites.release.Checks.assertEnds;
+import static cosmoskv.suites.release.Checks.assertFails;
 import static cosmoskv.suites.release.Data.ADA;
 import static cosmoskv.suites.release.Data.BEGAN;
 import static cosmoskv.suites.release.Data.BOB;
@@ -27,9 +28,7 @@ import cosmoskv.suites.release.Members.Member;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -145,7 +144,7 @@ class ReleaseSamplesTest {
               () -> !Totals.of(db).range(Selection.of(Usage.VISITS)).isEmpty());
           assertThat(Contents.rows(db, Query.of("stock", "byLabel", "dry"))).containsExactly(TEA);
         });
-    Contents.assertSound(site);
+    Checks.assertSound(site);
   }
 
   @Test
@@ -160,13 +159,6 @@ class ReleaseSamplesTest {
     assertThat(totals.diff(Usage.NEXT).impact()).isEqualTo(Impact.NEEDS_BACKFILL);
   }
 
-  private static void assertEnds(Site site, Instant end, Supplier<Boolean> present) {
-    site.clock().setTime(end.minusMillis(1));
-    assertThat(present.get()).as("present just before %s", end).isTrue();
-    site.clock().setTime(end);
-    assertThat(present.get()).as("present at %s", end).isFalse();
-  }
-
   /** New writes must meet the entries, counters and sketches that the release stored. */
   private static void assertTakesWrites(Site site) {
     site.use(
@@ -177,7 +169,7 @@ class ReleaseSamplesTest {
           changeRows(db);
           addToTotals(db);
         });
-    Contents.assertSound(site);
+    Checks.assertSound(site);
   }
 
   private static void changeMembers(Database db) {

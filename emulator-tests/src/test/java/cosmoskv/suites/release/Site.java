@@ -8,8 +8,11 @@ import cosmoskv.admin.MigrationOptions;
 import cosmoskv.admin.Status.SchemaState;
 import cosmoskv.cosmos.Cosmos;
 import cosmoskv.cosmos.CosmosConfig;
+import cosmoskv.dynamodb.DynamoDb;
 import cosmoskv.kv.KvAdapters;
 import cosmoskv.memory.Memory;
+import cosmoskv.postgres.Postgres;
+import cosmoskv.postgres.PostgresConfig;
 import cosmoskv.schema.Schema;
 import cosmoskv.simulator.CosmosSimulator;
 import cosmoskv.sqlite.Sqlite;
@@ -19,17 +22,19 @@ import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import javax.sql.DataSource;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 
 /** One database on some backend, under a manual clock. Opening it never migrates it. */
-record Site(
+public record Site(
     ManualEnvironment clock, Function<Schema[], Database> databases, Supplier<Admin> admins) {
-  static Site sqlite(Path file, ManualEnvironment clock) {
+  public static Site sqlite(Path file, ManualEnvironment clock) {
     DatabaseOptions options = options(clock);
     return new Site(
         clock, schemas -> Sqlite.open(file, options, schemas), () -> Sqlite.admin(file, options));
   }
 
-  static Site cosmos(CosmosSimulator simulator, ManualEnvironment clock) {
+  public static Site cosmos(CosmosSimulator simulator, ManualEnvironment clock) {
     simulator.clock().follow(clock);
     CosmosConfig config =
         CosmosConfig.ofConnectionString(simulator.connectionString()).withOptions(options(clock));
@@ -37,7 +42,20 @@ record Site(
         clock, schemas -> Cosmos.cosmosDatabase(config, schemas), () -> Cosmos.admin(config));
   }
 
-  static Site memory(ManualEnvironment clock) {
+  public static Site postgres(DataSource source, ManualEnvironment clock) {
+    PostgresConfig config = PostgresConfig.of(source).withOptions(options(clock));
+    return new Site(clock, schemas -> Postgres.open(config, schemas), () -> Postgres.admin(config));
+  }
+
+  public static Site dynamoDb(DynamoDbClient client, String table, ManualEnvironment clock) {
+    DatabaseOptions options = options(clock);
+    return new Site(
+        clock,
+        schemas -> DynamoDb.open(client, table, options, schemas),
+        () -> DynamoDb.admin(client, table, options));
+  }
+
+  public static Site memory(ManualEnvironment clock) {
     var store = Memory.store();
     return new Site(
         clock,
@@ -57,23 +75,27 @@ record Site(
   }
 
   void use(Schema club, Schema totals, Consumer<Database> work) {
-    try (Database db = databases.apply(new Schema[] {club, totals})) {
+    use(new Schema[] {club, totals}, work);
+  }
+
+  public void use(Schema[] schemas, Consumer<Database> work) {
+    try (Database db = databases.apply(schemas)) {
       work.accept(db);
     }
   }
 
-  void administer(Consumer<Admin> work) {
+  public void administer(Consumer<Admin> work) {
     try (Admin admin = admins.get()) {
       work.accept(admin);
     }
   }
 
-  void migrate(MigrationOptions options, Schema... schemas) {
+  public void migrate(MigrationOptions options, Schema... schemas) {
     administer(admin -> admin.migrate(options, schemas));
   }
 
   /** What {@code status} says of the stored schema that has this one's id. */
-  SchemaState state(Schema schema) {
+  public SchemaState state(Schema schema) {
     try (Admin admin = admins.get()) {
       return admin.status().schemas().stream()
           .filter(state -> state.schema().id().equals(schema.id()))
