@@ -23,13 +23,11 @@
     <module>kv-limits</module>
     <module>kv-memory</module>
     <module>kv-testkit</module>
-        <module>kv-sql</module>
+    <module>kv-sql</module>
     <module>kv-sqlite</module>
-        <module>kv-postgres</module>
+    <module>kv-postgres</module>
     <module>local-postgres</module>
-
     <module>kv-dynamodb</module>
-
     <module>cosmos-simulator</module>
     <module>service-facts</module>
     <module>kv-cosmos</module>
@@ -51,6 +49,11 @@
     <spring-boot.version>3.5.16</spring-boot.version>
     <!-- Tests are short-lived, so the quick compiler and the plain collector finish sooner. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!-- Tests with this tag run only in the profile of that name. -->
+    <excludedGroups>long</excludedGroups>
+    <cosmoskv.long>false</cosmoskv.long>
+    <!-- True in the profiles that take the linters out again. -->
+    <unlinted>false</unlinted>
   </properties>
 
   <dependencyManagement>
@@ -331,12 +334,12 @@
             <environmentVariables>
               <COSMOS_DISABLE_IMDS_ACCESS>true</COSMOS_DISABLE_IMDS_ACCESS>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
-
             </environmentVariables>
             <systemPropertyVariables>
               <COSMOS.DISABLE_IMDS_ACCESS>true</COSMOS.DISABLE_IMDS_ACCESS>
               <COSMOS.HTTP_CONNECTION_WITHOUT_TLS_ALLOWED>true</COSMOS.HTTP_CONNECTION_WITHOUT_TLS_ALLOWED>
               <cosmoskv.root>${maven.multiModuleProjectDirectory}</cosmoskv.root>
+              <cosmoskv.long>${cosmoskv.long}</cosmoskv.long>
             </systemPropertyVariables>
             <properties>
               <configurationParameters>
@@ -373,6 +376,33 @@
       </activation>
       <build>
         <plugins>
+          <!-- The compiler and Javadoc check nothing where they find an earlier build's output. -->
+          <plugin>
+            <artifactId>maven-clean-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>compile-afresh</id>
+                <phase>initialize</phase>
+                <goals>
+                  <goal>clean</goal>
+                </goals>
+                <configuration>
+                  <skip>${unlinted}</skip>
+                  <excludeDefaultDirectories>true</excludeDefaultDirectories>
+                  <filesets>
+                    <fileset>
+                      <directory>${project.build.directory}</directory>
+                      <includes>
+                        <include>classes/**</include>
+                        <include>test-classes/**</include>
+                        <include>maven-javadoc-plugin-stale-data.txt</include>
+                      </includes>
+                    </fileset>
+                  </filesets>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
@@ -491,6 +521,7 @@
       <properties>
         <maven.test.skip>true</maven.test.skip>
         <spotless.check.skip>true</spotless.check.skip>
+        <unlinted>true</unlinted>
       </properties>
       <build>
         <defaultGoal>package</defaultGoal>
@@ -507,8 +538,8 @@
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
-            <configuration combine.self="override">
-              <proc>none</proc>
+            <configuration>
+              <annotationProcessorPaths combine.self="override"/>
             </configuration>
             <executions>
               <execution>
@@ -534,6 +565,14 @@
       <build>
         <defaultGoal>package</defaultGoal>
       </build>
+    </profile>
+    <!-- mvn verify -Plong: every test, on every backend. -->
+    <profile>
+      <id>long</id>
+      <properties>
+        <excludedGroups/>
+        <cosmoskv.long>true</cosmoskv.long>
+      </properties>
     </profile>
     <!-- mvn test -Dnolint -Pquick: transactions, entities and migrations, on memory alone. -->
     <profile>
@@ -585,14 +624,15 @@
         <maven.source.skip>true</maven.source.skip>
         <mdep.skip>true</mdep.skip>
         <spotless.check.skip>true</spotless.check.skip>
+        <unlinted>true</unlinted>
+        <excludedGroups/>
       </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
-            <configuration combine.self="override">
-              <proc>none</proc>
-              <useModulePath>false</useModulePath>
+            <configuration>
+              <annotationProcessorPaths combine.self="override"/>
             </configuration>
             <executions>
               <execution>

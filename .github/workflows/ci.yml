@@ -11,7 +11,7 @@ permissions:
 jobs:
   verify:
     runs-on: ubuntu-latest
-        timeout-minutes: 60
+    timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
@@ -25,7 +25,7 @@ jobs:
           distribution: temurin
           java-version: ${{ matrix.java }}
           cache: maven
-            - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
   # Microsoft's emulator has faults of its own, so its result stands apart.
@@ -43,5 +43,5 @@ jobs:
           cache: maven
       - run: docker pull "$COSMOS_KV_TEST_EMULATOR_IMAGE"
       - run: >-
-          mvn -B -ntp -Dnolint -pl emulator-tests -am test -Dsurefire.failIfNoSpecifiedTests=false
+          mvn -B -ntp -Dnolint -Plong -pl emulator-tests -am test -Dsurefire.failIfNoSpecifiedTests=false
           -Dtest='ServiceFactsTest#emulator,CosmosConformanceTest#emulator,cosmoskv/suites/cosmos/MigrationTest'

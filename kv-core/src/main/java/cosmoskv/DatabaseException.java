@@ -42,6 +42,8 @@ public final class DatabaseException extends RuntimeException {
     KEY_CHANGED(Category.CALL),
     /** One atomic write names a row twice. */
     DUPLICATE_TARGET(Category.CALL),
+    /** A transaction's body wrote through the database, and not through the transaction. */
+    OUTSIDE_TRANSACTION(Category.CALL),
     /** A counter would leave its range. */
     COUNTER_OVERFLOW(Category.DATA),
     /** The write does not fit one batch, or a query has passed its scan limit. */

@@ -3,6 +3,8 @@ package cosmoskv;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.spi.Range.Bound;
 import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -13,15 +15,18 @@ import org.jspecify.annotations.Nullable;
  * <p>A bound gives values for the first of the columns that rank the rows: the index's {@code sort}
  * columns, then the rest of the key. Bounds mean the same in both directions.
  *
+ * <p>Each condition narrows the query, whatever came before it. The limits and the cursor are
+ * settings, which may be set again.
+ *
  * @param index the index, or null for the primary key
  * @param eq a value for each of the index's {@code eq} columns
- * @param lower the lower bound, or null
- * @param upper the upper bound, or null
+ * @param lower the lower bounds, which all hold
+ * @param upper the upper bounds
  * @param reversed whether to read from the top
  * @param maxRows the most rows to return; 0 means 100 for a page and all for a stream
- * @param last the row to go on after, or null
+ * @param passed the rows to go on after
  * @param unless a boolean column that leaves a row out while it is true, or null
- * @param cursor the {@link Page#cursor()} to go on from, in place of {@code last}; or null
+ * @param cursor the {@link Page#cursor()} to go on from, or null
  * @param filter the test that a row must pass, or null
  * @param maxScanned the most rows to read for the answer; 0 leaves that to {@link #scanLimit}'s
  *     default
@@ -30,11 +35,11 @@ public record Query(
     String table,
     @Nullable String index,
     Key eq,
-    @Nullable Bound lower,
-    @Nullable Bound upper,
+    List<Bound> lower,
+    List<Bound> upper,
     boolean reversed,
     long maxRows,
-    @Nullable Row last,
+    List<Row> passed,
     @Nullable String unless,
     @Nullable String cursor,
     @Nullable Predicate<StoredRow> filter,
@@ -45,35 +50,37 @@ public record Query(
 
   /** Every row of a table, in key order. */
   public static Query of(String table) {
-    return new Query(table, null, Key.of(), null, null, false, 0, null, null, null, null, 0);
+    return new Query(
+        table, null, Key.of(), List.of(), List.of(), false, 0, List.of(), null, null, null, 0);
   }
 
   /** The rows with these values in the index's {@code eq} columns. */
   public static Query of(String table, String index, Object... eq) {
-    return new Query(table, index, Key.of(eq), null, null, false, 0, null, null, null, null, 0);
+    return new Query(
+        table, index, Key.of(eq), List.of(), List.of(), false, 0, List.of(), null, null, null, 0);
   }
 
-  /** Sets an inclusive lower bound. */
+  /** Adds an inclusive lower bound. */
   public Query from(Object... values) {
-    return bounded(new Bound(Key.of(values), true), upper);
+    return bounded(plus(lower, new Bound(Key.of(values), true)), upper);
   }
 
-  /** Sets an exclusive lower bound. */
+  /** Adds an exclusive lower bound. */
   public Query above(Object... values) {
-    return bounded(new Bound(Key.of(values), false), upper);
+    return bounded(plus(lower, new Bound(Key.of(values), false)), upper);
   }
 
-  /** Sets an inclusive upper bound. */
+  /** Adds an inclusive upper bound. */
   public Query to(Object... values) {
-    return bounded(lower, new Bound(Key.of(values), true));
+    return bounded(lower, plus(upper, new Bound(Key.of(values), true)));
   }
 
-  /** Sets an exclusive upper bound. */
+  /** Adds an exclusive upper bound. */
   public Query below(Object... values) {
-    return bounded(lower, new Bound(Key.of(values), false));
+    return bounded(lower, plus(upper, new Bound(Key.of(values), false)));
   }
 
-  /** Sets both bounds: all values but the last are equal, and the last is the start of a string. */
+  /** Adds both bounds: all values but the last are equal, and the last is the start of a string. */
   public Query beginsWith(Object... values) {
     if (values.length == 0 || !(values[values.length - 1] instanceof String prefix)) {
       throw new DatabaseException(
@@ -91,7 +98,7 @@ public record Query(
   /** Reads from the top. */
   public Query descending() {
     return new Query(
-        table, index, eq, lower, upper, true, maxRows, last, unless, cursor, filter, maxScanned);
+        table, index, eq, lower, upper, true, maxRows, passed, unless, cursor, filter, maxScanned);
   }
 
   /** Returns at most this many rows: 1 or more, and for a page at most 10,000. */
@@ -100,7 +107,7 @@ public record Query(
       throw new DatabaseException(Reason.INVALID_QUERY, "The limit must be 1 or more, not " + rows);
     }
     return new Query(
-        table, index, eq, lower, upper, reversed, rows, last, unless, cursor, filter, maxScanned);
+        table, index, eq, lower, upper, reversed, rows, passed, unless, cursor, filter, maxScanned);
   }
 
   /**
@@ -109,13 +116,24 @@ public record Query(
    */
   public Query after(Row row) {
     return new Query(
-        table, index, eq, lower, upper, reversed, maxRows, row, unless, null, filter, maxScanned);
+        table,
+        index,
+        eq,
+        lower,
+        upper,
+        reversed,
+        maxRows,
+        plus(passed, row),
+        unless,
+        cursor,
+        filter,
+        maxScanned);
   }
 
   /**
-   * Goes on from {@link Page#cursor()}, or from the start if that is null. Reading fails with
-   * {@link Reason#INVALID_QUERY} if the cursor is malformed, or from another index, group, range,
-   * direction or partition.
+   * Goes on from {@link Page#cursor()} in place of any earlier cursor; null is none. Reading fails
+   * with {@link Reason#INVALID_QUERY} if the cursor is malformed, or from another index, group,
+   * range, direction or partition.
    */
   public Query resume(@Nullable String pageCursor) {
     return new Query(
@@ -126,7 +144,7 @@ public record Query(
         upper,
         reversed,
         maxRows,
-        last,
+        passed,
         unless,
         pageCursor,
         filter,
@@ -140,7 +158,7 @@ public record Query(
   public Query where(Predicate<? super StoredRow> test) {
     Predicate<StoredRow> all = filter == null ? test::test : filter.and(test);
     return new Query(
-        table, index, eq, lower, upper, reversed, maxRows, last, unless, cursor, all, maxScanned);
+        table, index, eq, lower, upper, reversed, maxRows, passed, unless, cursor, all, maxScanned);
   }
 
   /**
@@ -154,7 +172,7 @@ public record Query(
           Reason.INVALID_QUERY, "The scan limit must be 1 or more, not " + rows);
     }
     return new Query(
-        table, index, eq, lower, upper, reversed, maxRows, last, unless, cursor, filter, rows);
+        table, index, eq, lower, upper, reversed, maxRows, passed, unless, cursor, filter, rows);
   }
 
   /** Leaves out the rows in which this column is true. They do not count towards the limit. */
@@ -170,7 +188,7 @@ public record Query(
         upper,
         reversed,
         maxRows,
-        last,
+        passed,
         booleanColumn,
         cursor,
         filter,
@@ -188,8 +206,15 @@ public record Query(
     return maxRows == 0 ? DEFAULT_PAGE : (int) maxRows;
   }
 
-  private Query bounded(@Nullable Bound low, @Nullable Bound high) {
+  /** Which condition is the tightest depends on the table, so it is for a read to drop the rest. */
+  private static <T> List<T> plus(List<T> conditions, T more) {
+    List<T> all = new CopyOnWriteArrayList<>(conditions);
+    all.add(more);
+    return all;
+  }
+
+  private Query bounded(List<Bound> low, List<Bound> high) {
     return new Query(
-        table, index, eq, low, high, reversed, maxRows, last, unless, cursor, filter, maxScanned);
+        table, index, eq, low, high, reversed, maxRows, passed, unless, cursor, filter, maxScanned);
   }
 }

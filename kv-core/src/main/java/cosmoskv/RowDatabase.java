@@ -109,6 +109,7 @@ public interface RowDatabase extends Rows {
    * Runs a serializable transaction and returns what its body returns.
    *
    * <p>After a conflict the body runs again, so it should have no effects outside the transaction.
+   * It may read through this database, but a write fails with {@link Reason#OUTSIDE_TRANSACTION}.
    * If it throws, nothing is written, and the exception is passed on once it is clear that the body
    * saw a consistent state.
    */
@@ -160,8 +161,9 @@ public interface RowDatabase extends Rows {
   Table table(String name);
 
   /**
-   * Tells the listener of each row that this process changes, in any partition, after the commit
-   * and on the writer's thread. If it throws, that is logged and the write still succeeds.
+   * Tells the listener of each row of the application's tables that this process changes, in any
+   * partition, after the commit and on the writer's thread. If it throws, that is logged and the
+   * write still succeeds.
    */
   @CanIgnoreReturnValue
   Subscription onChange(Consumer<Change> listener);

@@ -57,8 +57,9 @@ public interface Rows {
   }
 
   /**
-   * For entities: a {@link #deleteAll(Query)} that can leave tombstones in place of the live rows.
+   * A {@link #deleteAll(Query)} that, {@code asEntities}, leaves tombstones in a soft-deleting
+   * table.
    */
   @CanIgnoreReturnValue
-  long deleteAll(Query query, boolean leavesTombstones);
+  long deleteAll(Query query, boolean asEntities);
 }

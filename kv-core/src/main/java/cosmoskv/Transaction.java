@@ -15,8 +15,8 @@ import java.util.function.Consumer;
 public interface Transaction extends EntityTransaction {
 
   /**
-   * Runs {@code step} with the changes if this attempt is known to have committed. If it throws,
-   * that is logged and the transaction still succeeds.
+   * Runs {@code step} with the changes to the application's tables if this attempt is known to have
+   * committed. If it throws, that is logged and the transaction still succeeds.
    */
   void afterCommit(Consumer<List<Change>> step);
 }

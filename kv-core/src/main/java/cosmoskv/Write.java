@@ -104,6 +104,11 @@ public sealed interface Write {
 
     /** This increment, adding to {@code row} if there is none. Its key columns may be left out. */
     public Increment orStartFrom(Row row) {
+      if (init != null && !init.equals(row)) {
+        throw new DatabaseException(
+                Reason.INVALID_VALUE, "An increment starts from one row, and this one is given two")
+            .inTable(table);
+      }
       return new Increment(table, key, by, row, guard);
     }
   }

@@ -143,7 +143,8 @@ final class Batcher implements LayerHost.Resident {
             : null;
     boolean held = hold != null;
     if (held) {
-      tx.afterCommit(changes -> buffer.add(partition, changes.isEmpty() ? null : era, additions));
+      tx.afterCommit(
+          changes -> buffer.add(partition, LayerHost.of(tx).wrote() ? era : null, additions));
     } else {
       String id = environment.ulid();
       tx.insert(Storage.LOG, Storage.logItem(id, additions.encode()));

@@ -34,7 +34,7 @@ public abstract class Admin implements AutoCloseable {
     return factories.iterator().next().on(adapter, options);
   }
 
-  /** This admin, reporting to {@code listener}, which may throw to stop a call. */
+  /** This admin, also reporting to {@code listener}, which may throw to stop a call. */
   public abstract Admin withProgress(Consumer<Progress> listener);
 
   /** Tells the listener what each step of a call cost, on the caller's thread. */

@@ -95,9 +95,10 @@ public final class Backup {
                 table.table().versions().oldest() > 1
                     && schema.work().rewrite().containsKey(table.name()))
         .forEach(table -> upgrade.put(table.name(), 0));
-    var work = new Work(null, upgrade, List.of(), !upgrade.isEmpty(), schema.work().behind());
+    var work =
+        new Work(null, upgrade, List.of(), !upgrade.isEmpty(), schema.work().behind(), false);
     return new StoredSchema(
-        schema.schema(), tables, schema.kept(), 1, work, Map.of(), schema.intactSince());
+        schema.schema(), tables, schema.kept(), 1, work, Map.of(), schema.intactSince(), Map.of());
   }
 
   /** Saves one partition, or with null all. */

@@ -17,6 +17,7 @@ import cosmoskv.catalog.Catalog;
 import cosmoskv.catalog.SettingsJson;
 import cosmoskv.catalog.StoredSchema;
 import cosmoskv.schema.SchemaJson;
+import cosmoskv.spi.StorageLayout;
 import cosmoskv.spi.TableLayout;
 import cosmoskv.values.RowJson;
 import java.io.EOFException;
@@ -38,7 +39,6 @@ import org.jspecify.annotations.Nullable;
  * list rows, and last the SHA-256 of all that came before.
  */
 public final class BackupFile {
-  static final int FORMAT = 2;
 
   /** The text of every backup starts with these bytes, whatever its format. */
   private static final String MAGIC = "{\"backup\":\"cosmos-kv\",";
@@ -66,7 +66,10 @@ public final class BackupFile {
     }
 
     ObjectNode toJson() {
-      ObjectNode node = SchemaJson.object().put("backup", "cosmos-kv").put("format", FORMAT);
+      ObjectNode node =
+          SchemaJson.object()
+              .put("backup", "cosmos-kv")
+              .put("format", SettingsJson.formatOf(schemas));
       node.put("began", began.toString()).put("source", source);
       if (partition != null) {
         node.put("only", partition);
@@ -76,10 +79,14 @@ public final class BackupFile {
     }
 
     static Header parse(JsonNode node) {
-      if (node.path("format").asInt() < 1 || node.path("format").asInt() > FORMAT) {
+      if (node.path("format").asInt() < 1
+          || node.path("format").asInt() > StorageLayout.LATEST_FORMAT) {
         throw new DatabaseException(
             Reason.CANNOT_DECODE,
-            "it has format " + node.path("format") + ", and this release reads 1 to " + FORMAT);
+            "it has format "
+                + node.path("format")
+                + ", and this release reads 1 to "
+                + StorageLayout.LATEST_FORMAT);
       }
       List<StoredSchema> schemas = new ArrayList<>();
       node.path("schemas").forEach(schema -> schemas.add(SettingsJson.read(schema)));

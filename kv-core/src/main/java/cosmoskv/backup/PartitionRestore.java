@@ -124,7 +124,7 @@ public final class PartitionRestore {
   }
 
   private Refit refit(Header header) {
-    return new Refit(header, catalog, partition);
+    return new Refit(header, catalog, partition, job.environment().millis());
   }
 
   private void catchUp(Header header, StoredSchema saved) {

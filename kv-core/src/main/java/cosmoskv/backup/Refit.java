@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Fits one partition of a backup to the schemas that a live database has now. */
-record Refit(Header header, Catalog catalog, String partition) {
+record Refit(Header header, Catalog catalog, String partition, long now) {
   private static final String DETOUR =
       "Restore the file into an empty database, migrate that, and back the partition up from there";
 
@@ -140,7 +140,10 @@ record Refit(Header header, Catalog catalog, String partition) {
       columns.put(column.name(), bygone.contains(column.name()) ? null : row.get(column.name()));
     }
     Row values = Rewriter.withoutDropped(live, Row.from(columns));
-    boolean redated = !saved.table().retention().equals(live.table().retention());
+    // A row that expired before the present retention reached it stays gone.
+    boolean redated =
+        !saved.table().retention().equals(live.table().retention())
+            && row.expiresAt() > datedSince(live);
     StoredRow shaped = live.row(values, row.version(), row.expiresAt());
     if (Auditor.flawsOf(live, shaped).stream()
         .anyMatch(flaw -> flaw.kind() == Auditor.Kind.NOT_UPGRADED)) {
@@ -150,6 +153,12 @@ record Refit(Header header, Catalog catalog, String partition) {
               .formatted(row.key(), live.name(), DETOUR));
     }
     return redated ? live.row(shaped, row.version(), live.expiryOf(shaped)) : shaped;
+  }
+
+  private long datedSince(TableLayout table) {
+    return catalog.schemas().values().stream()
+        .mapToLong(schema -> schema.datedSince().getOrDefault(table.name(), now))
+        .reduce(now, Math::min);
   }
 
   /** What a layer must do to its rows. {@code now} is null for a definition that has gone. */

@@ -80,31 +80,25 @@ public record BulkCalls(Session session) {
     return leavesTombstone ? Write.update(row, Row.of(Versions.DELETED, true)) : Write.delete(row);
   }
 
-  public long deleteAll(Query query, boolean leavesTombstones) {
-    Function<StoredRow, Write> removal = row -> removal(row, leavesTombstones);
+  public long deleteAll(Query query, boolean asEntities) {
+    // Asked for each row, since a migration may turn soft deletion on meanwhile.
+    Function<StoredRow, Write> removal =
+        row ->
+            removal(
+                row, asEntities && withTables(tables -> tables.leavesTombstones(query.table())));
     // A lane tests a row that has changed, and the caller's filter need not be thread-safe.
     Predicate<StoredRow> filter = query.filter();
     var turn = new Object();
     Query safe =
         filter == null
             ? query
-            : new Query(
-                query.table(),
-                query.index(),
-                query.eq(),
-                query.lower(),
-                query.upper(),
-                query.reversed(),
-                query.maxRows(),
-                query.last(),
-                query.unless(),
-                query.cursor(),
+            : Ranges.filtered(
+                query,
                 row -> {
                   synchronized (turn) {
                     return filter.test(row);
                   }
-                },
-                query.maxScanned());
+                });
     Iterator<StoredRow> found = Pager.stream(StoredRows.of(session, false), safe).iterator();
     return lanes(query.table())
         .run(Iterators.transform(found, row -> entry(safe, row, removal)))

@@ -22,6 +22,7 @@ import cosmoskv.commit.Session;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.ColumnType;
 import cosmoskv.schema.Index;
+import cosmoskv.schema.Index.Casing;
 import cosmoskv.schema.Table;
 import cosmoskv.spi.Environment;
 import cosmoskv.spi.Range;
@@ -53,7 +54,8 @@ import javax.crypto.spec.SecretKeySpec;
  * <p>One that stands at a row which a filter left out is sealed: a nonce, then the values under
  * AES-GCM, padded so that their length does not show.
  */
-record Cursors(Session session, Catalog catalog, Query query, Key eq, List<Column> order) {
+record Cursors(
+    Session session, Catalog catalog, Query query, Key eq, Ordering ordering, List<Column> order) {
   private static final int NONCE_BYTES = 12;
   private static final int TAG_BITS = 128;
   private static final int PADDED_BYTES = 256;
@@ -73,18 +75,20 @@ record Cursors(Session session, Catalog catalog, Query query, Key eq, List<Colum
           Values.tuple(
               table,
               index.eq(),
-              0,
+              at -> Index.Casing.EXACT,
               query.eq(),
               "index '" + index.name() + "'",
               Reason.INVALID_QUERY);
     }
-    List<String> order = index == null ? table.key() : table.orderOf(index);
+    var ordering = new Ordering(table, index);
     return new Cursors(
         session,
         tables.catalog(),
         query,
         eq,
-        Lists.transform(order, name -> table.column(name).orElseGet(() -> Column.string(name))));
+        ordering,
+        Lists.transform(
+            ordering.columns(), name -> table.column(name).orElseGet(() -> Column.string(name))));
   }
 
   String at(StoredRow row) {
@@ -135,7 +139,7 @@ record Cursors(Session session, Catalog catalog, Query query, Key eq, List<Colum
       Map<String, Object> position = new HashMap<>();
       for (Column column : order) {
         position.put(column.name(), read(in, column.type()));
-        column.keyValue(requireNonNull(position.get(column.name())), false);
+        column.keyValue(requireNonNull(position.get(column.name())), Casing.EXACT);
       }
       return Row.from(position);
     } catch (IllegalArgumentException | IllegalStateException | DatabaseException e) {
@@ -179,12 +183,15 @@ record Cursors(Session session, Catalog catalog, Query query, Key eq, List<Colum
             query.reversed()));
     write(out, Key.of(order.stream().map(Column::name).toArray()));
     write(out, eq);
-    for (Range.Bound bound : Arrays.asList(query.lower(), query.upper())) {
+    for (Range.Bound bound :
+        Arrays.asList(
+            ordering.tightest(query.lower(), true), ordering.tightest(query.upper(), false))) {
       List<Object> values = bound == null ? List.of() : bound.prefix().values();
       out.writeInt(values.size());
       for (int i = 0; i < values.size(); i++) {
         Object value = values.get(i);
-        write(out, value instanceof Key.Prefix ? value : order.get(i).keyValue(value, false));
+        write(
+            out, value instanceof Key.Prefix ? value : order.get(i).keyValue(value, Casing.EXACT));
       }
       write(out, bound != null && bound.inclusive());
     }

@@ -87,7 +87,7 @@ public final class Pager extends AbstractIterator<List<StoredRow>> {
       StoredRow last = rows.get(rows.size() - 1);
       return new Page(
           found,
-          Optional.of(query.after(last)),
+          Optional.of(Ranges.rest(query, last)),
           Optional.of(cursors(source, query).at(last)),
           false);
     } else if (pager.stoppedAt == null) {
@@ -153,11 +153,11 @@ public final class Pager extends AbstractIterator<List<StoredRow>> {
         stoppedAt =
             wanted == 0
                 ? null
-                : rows.isEmpty() ? (StoredRow) rest.last() : rows.get(rows.size() - 1);
+                : rows.isEmpty() ? (StoredRow) rest.passed().get(0) : rows.get(rows.size() - 1);
       } else if (run.last() == null) {
         wanted = 0;
       } else if (wanted > 0) {
-        rest = rest.after(run.last());
+        rest = Ranges.rest(rest, run.last());
         long next = Math.max(wanted, page.size() < rows.size() ? 2L * size : 0);
         size = (int) Math.min(next, Range.limitAfter(Lists.transform(rows, Row::asMap)));
       }

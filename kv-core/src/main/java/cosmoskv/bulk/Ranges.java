@@ -8,15 +8,12 @@ import cosmoskv.StoredRow;
 import cosmoskv.catalog.Tables;
 import cosmoskv.commit.Session;
 import cosmoskv.schema.ColumnType;
-import cosmoskv.schema.Index;
 import cosmoskv.schema.Table;
 import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.Range;
-import cosmoskv.spi.TableLayout;
 import cosmoskv.values.RowErrors;
-import cosmoskv.values.Values;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a query against its table, and turns it into what an adapter reads. */
@@ -26,34 +23,56 @@ public final class Ranges {
   /** The first {@code limit} rows that are left of a query. */
   public static Range of(Session session, Tables tables, Table table, Query query, int limit) {
     IndexLayout index = query.index() == null ? null : tables.index(query.table(), query.index());
-    List<String> order = index == null ? table.key() : table.orderOf(index.index());
+    var ordering = new Ordering(table, index == null ? null : index.index());
     Key eq = index == null ? Key.of() : tables.eq(query.table(), index, query.eq());
-    int blind = index != null && index.index().ignoreCase() ? index.index().sort().size() : 0;
-    Range.Bound lower = bound(table, order, blind, query.lower());
-    Range.Bound upper = bound(table, order, blind, query.upper());
-    var range = new Range(index, eq, lower, upper, query.reversed(), limit);
+    Range.Bound lower = ordering.tightest(query.lower(), true);
+    Range.Bound upper = ordering.tightest(query.upper(), false);
+    var range =
+        new Range(
+            index,
+            eq,
+            lower == null ? null : ordering.ranked(lower),
+            upper == null ? null : ordering.ranked(upper),
+            query.reversed(),
+            limit);
     requireFlag(table, query.unless());
-    Row last =
-        query.cursor() == null
-            ? query.last()
-            : Cursors.of(session, tables, query).position(query.cursor());
-    if (last == null) {
-      return range;
+    if (query.cursor() != null) {
+      Row last = Cursors.of(session, tables, query).position(query.cursor());
+      range = range.after(ordering.positionOf(last));
     }
-    List<Object> position = new ArrayList<>();
-    for (String column : order) {
-      Object value =
-          column.equals(Index.STAMP) && last instanceof StoredRow stored
-              ? TableLayout.stampOf(stored)
-              : last.get(column);
-      if (value == null) {
-        String fault = "the row to go on after has no value in column '" + column + "'";
-        throw RowErrors.of(Reason.INVALID_QUERY, table.name(), fault).inColumn(column);
-      }
-      position.add(value);
-    }
-    return range.after(
-        Values.tuple(table, order, blind, new Key(position), "a position", Reason.INVALID_QUERY));
+    return query.passed().isEmpty()
+        ? range
+        : range.after(ordering.positionOf(ordering.furthest(query.passed(), query.reversed())));
+  }
+
+  /** What is left of a query after one of its own rows, which lies past its earlier positions. */
+  static Query rest(Query query, Row last) {
+    return changed(query, List.of(last), null, query.filter());
+  }
+
+  /** The query with another filter in place of its own. */
+  static Query filtered(Query query, Predicate<StoredRow> filter) {
+    return changed(query, query.passed(), query.cursor(), filter);
+  }
+
+  private static Query changed(
+      Query query,
+      List<Row> passed,
+      @Nullable String cursor,
+      @Nullable Predicate<StoredRow> filter) {
+    return new Query(
+        query.table(),
+        query.index(),
+        query.eq(),
+        query.lower(),
+        query.upper(),
+        query.reversed(),
+        query.maxRows(),
+        passed,
+        query.unless(),
+        cursor,
+        filter,
+        query.maxScanned());
   }
 
   /** Whether the query gives a row that stands in its range. */
@@ -75,16 +94,5 @@ public final class Ranges {
           table.name(),
           "there is no boolean column '" + unless + "' to skip by");
     }
-  }
-
-  private static Range.@Nullable Bound bound(
-      Table table, List<String> order, int blind, Range.@Nullable Bound bound) {
-    if (bound == null) {
-      return null;
-    }
-    List<String> columns = order.subList(0, Math.min(order.size(), bound.prefix().size()));
-    return new Range.Bound(
-        Values.tuple(table, columns, blind, bound.prefix(), "a bound", Reason.INVALID_QUERY),
-        bound.inclusive());
   }
 }

@@ -175,7 +175,7 @@ public final class Catalog {
   private static DatabaseException foreign(DatabaseAdapter root) {
     String fault =
         "The setting %s names another storage layout than %s %s, so this release leaves %s alone"
-            .formatted(ENGINE, StorageLayout.NAME, StorageLayout.FORMAT, root.id());
+            .formatted(ENGINE, StorageLayout.NAME, StorageLayout.LATEST_FORMAT, root.id());
     return new DatabaseException(Reason.MIGRATION_REFUSED, fault).inSetting(ENGINE);
   }
 
@@ -267,7 +267,9 @@ public final class Catalog {
   /** The same, and keeps applications out while a backup with this checksum is being restored. */
   public List<Op> store(List<StoredSchema> changed, @Nullable String backup) {
     ObjectNode node = SchemaJson.object();
-    node.put("layout", StorageLayout.NAME).put("format", StorageLayout.FORMAT);
+    Map<String, StoredSchema> all = new HashMap<>(schemas);
+    changed.forEach(schema -> all.put(schema.schema().id(), schema));
+    node.put("layout", StorageLayout.NAME).put("format", SettingsJson.formatOf(all.values()));
     // Not even a test's environment may make it predictable.
     node.put(
         "secret",

@@ -8,6 +8,7 @@ import com.google.common.collect.Lists;
 import cosmoskv.catalog.StoredSchema.Work;
 import cosmoskv.schema.Definition;
 import cosmoskv.schema.Format1;
+import cosmoskv.schema.Index.Casing;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.SchemaJson;
 import cosmoskv.schema.Table;
@@ -15,18 +16,42 @@ import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.RangeGuard;
 import cosmoskv.spi.StorageLayout;
 import cosmoskv.spi.TableLayout;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The value of a schema's settings row. */
 public final class SettingsJson {
+  private static final String AS_ENCODED = "asEncoded";
+
   private SettingsJson() {}
 
+  /** The lowest format that can hold these schemas. */
+  public static int formatOf(Collection<StoredSchema> schemas) {
+    return schemas.stream()
+        .mapToInt(each -> write(each).path("format").asInt())
+        .reduce(StorageLayout.FORMAT, Math::max);
+  }
+
+  /** The indexes and guards that ignore case. In format 2 they all go by the encoding, unsaid. */
+  private static List<ObjectNode> caseBlind(JsonNode settings) {
+    return Stream.of("schema", "tables", "work")
+        .flatMap(part -> settings.path(part).findParents("ignoreCase").stream())
+        .filter(each -> each.path("ignoreCase").asBoolean() && each.path("eq").isArray())
+        .map(ObjectNode.class::cast)
+        .toList();
+  }
+
   /** Reads this or an earlier format. */
-  public static StoredSchema read(JsonNode node) {
+  public static StoredSchema read(JsonNode stored) {
+    JsonNode node = stored.deepCopy();
+    if (node.path("format").asInt() <= StorageLayout.FORMAT) {
+      caseBlind(node).forEach(index -> index.put(AS_ENCODED, true));
+    }
     Schema schema = SchemaJson.schema(node.path("schema"));
     JsonNode work = node.path("work");
     Schema target = work.has("target") ? SchemaJson.schema(work.path("target")) : null;
@@ -46,22 +71,40 @@ public final class SettingsJson {
     // Format 1 kept definitions as empty tables, and had a layer's work follow their rewrite.
     erase.removeIf(table -> Format1.definition(schema.id(), table.table()).isPresent());
     for (TableLayout table : List.copyOf(tables)) {
-      Definition stored = Format1.definition(schema.id(), table.table()).orElse(null);
-      if (stored != null) {
+      Definition old = Format1.definition(schema.id(), table.table()).orElse(null);
+      if (old != null) {
         tables.remove(table);
         if (rewrite.remove(table.name()) != null) {
-          schema.definition(stored.id()).ifPresent(behind::add);
+          schema.definition(old.id()).ifPresent(behind::add);
         }
-        if (!schema.definitions().contains(stored)) {
-          kept.add(stored);
+        if (!schema.definitions().contains(old)) {
+          kept.add(old);
         }
       }
     }
-    var left = new Work(target, rewrite, erase, work.path("scrub").asBoolean(), behind);
+    var left =
+        new Work(
+            target,
+            rewrite,
+            erase,
+            work.path("scrub").asBoolean(),
+            behind,
+            work.path("outwait").asBoolean());
     long generation = node.path("generation").asLong();
     int intactSince = node.path("intactSince").asInt(schema.version());
+    Map<String, Long> datedSince = new TreeMap<>();
+    node.path("datedSince")
+        .properties()
+        .forEach(each -> datedSince.put(each.getKey(), each.getValue().asLong()));
     return new StoredSchema(
-        schema, tables, kept, generation, left, revisions(node.path("graves")), intactSince);
+        schema,
+        tables,
+        kept,
+        generation,
+        left,
+        revisions(node.path("graves")),
+        intactSince,
+        datedSince);
   }
 
   private static <T> List<T> list(JsonNode array, Function<JsonNode, T> element) {
@@ -97,7 +140,7 @@ public final class SettingsJson {
   private static RangeGuard guard(JsonNode node) {
     return new RangeGuard(
         list(node.path("eq"), JsonNode::asText),
-        node.path("ignoreCase").asBoolean(),
+        SchemaJson.casing(node.path("ignoreCase").asBoolean(), node.path(AS_ENCODED).asBoolean()),
         node.path("since").asInt(),
         node.path("ready").asBoolean());
   }
@@ -128,8 +171,17 @@ public final class SettingsJson {
       work.rewrite().forEach(left.putObject("rewrite")::put);
       write(work.erase(), left.putArray("erase"));
       work.behind().stream().map(SchemaJson::write).forEach(left.putArray("behind")::add);
+      if (work.outwait()) {
+        left.put("outwait", true);
+      }
     }
-    return node;
+    stored.datedSince().forEach((table, time) -> node.withObject("/datedSince").put(table, time));
+    List<ObjectNode> caseBlind = caseBlind(node);
+    if (caseBlind.stream().allMatch(index -> index.has(AS_ENCODED))) {
+      caseBlind.forEach(index -> index.remove(AS_ENCODED));
+      return node;
+    }
+    return node.put("format", StorageLayout.LATEST_FORMAT);
   }
 
   private static void write(List<TableLayout> tables, ArrayNode list) {
@@ -140,9 +192,12 @@ public final class SettingsJson {
         ObjectNode written = table.withArray("/guards").addObject();
         guard.eq().forEach(written.putArray("eq")::add);
         written
-            .put("ignoreCase", guard.ignoreCase())
+            .put("ignoreCase", guard.casing() != Casing.EXACT)
             .put("since", guard.since())
             .put("ready", guard.ready());
+        if (guard.casing() == Casing.BLIND_AS_ENCODED) {
+          written.put(AS_ENCODED, true);
+        }
       }
       if (layout.uncountedBelow() > 0) {
         table.put("uncountedBelow", layout.uncountedBelow());

@@ -2,13 +2,16 @@ package cosmoskv.catalog;
 
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Definition;
+import cosmoskv.schema.Inheritance;
 import cosmoskv.schema.Retention;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
+import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.TableLayout;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  *     starts above it, so that no process mistakes the one's rows for the other's.
  * @param intactSince the earliest version of which no table, column or definition has been dropped.
  *     A name of an earlier one may mean something else by now.
+ * @param datedSince by table, where it is known: a time by which every live row had its expiry from
+ *     the present retention
  */
 public record StoredSchema(
     Schema schema,
@@ -34,7 +39,8 @@ public record StoredSchema(
     long generation,
     Work work,
     Map<String, Integer> graves,
-    int intactSince) {
+    int intactSince,
+    Map<String, Long> datedSince) {
   /**
    * What a migration has still to do.
    *
@@ -44,30 +50,34 @@ public record StoredSchema(
    * @param erase the dropped tables that may still have rows
    * @param scrub whether rows may still hold the values of a dropped column
    * @param behind the definitions whose rows a layer must bring in line with those in force
+   * @param outwait whether writers must act differently, so that their leases must run out first
    */
   public record Work(
       @Nullable Schema target,
       Map<String, Integer> rewrite,
       List<TableLayout> erase,
       boolean scrub,
-      List<Definition> behind) {
+      List<Definition> behind,
+      boolean outwait) {
     /** Nothing. */
-    public static final Work NONE = new Work(null, Map.of(), List.of(), false, List.of());
+    public static final Work NONE = new Work(null, Map.of(), List.of(), false, List.of(), false);
 
     /** This work, towards another definition and with other tables to go through. */
     public Work with(@Nullable Schema newTarget, Map<String, Integer> newRewrite) {
-      return new Work(newTarget, newRewrite, erase, scrub, behind);
+      return new Work(newTarget, newRewrite, erase, scrub, behind, outwait);
     }
   }
 
   /** This state with other layouts and work. */
   public StoredSchema with(List<TableLayout> newTables, Work newWork) {
-    return new StoredSchema(schema, newTables, kept, generation, newWork, graves, intactSince);
+    return new StoredSchema(
+        schema, newTables, kept, generation, newWork, graves, intactSince, datedSince);
   }
 
   /** This state as another generation. */
   public StoredSchema as(long newGeneration, Map<String, Integer> newGraves) {
-    return new StoredSchema(schema, tables, kept, newGeneration, work, newGraves, intactSince);
+    return new StoredSchema(
+        schema, tables, kept, newGeneration, work, newGraves, intactSince, datedSince);
   }
 
   /** The layout of one table. */
@@ -75,8 +85,46 @@ public record StoredSchema(
     return tables.stream().filter(table -> table.name().equals(name)).findFirst();
   }
 
-  /** Why code that was built for {@code wanted} cannot run on this; empty if it can. */
-  public Optional<String> objectionTo(Schema wanted) {
+  /** This state as it is stored at a time, in place of an earlier one. */
+  public StoredSchema storedAt(long now, @Nullable StoredSchema before) {
+    Map<String, Long> since = new TreeMap<>();
+    for (TableLayout table : tables) {
+      String name = table.name();
+      boolean same =
+          before != null
+              && before
+                  .table(name)
+                  .filter(old -> old.table().retention().equals(table.table().retention()))
+                  .isPresent();
+      Long known = same ? datedSince.get(name) : null;
+      if (known != null || (table.mayExpire() && !work.rewrite().containsKey(name))) {
+        since.put(name, known != null ? known : now);
+      }
+    }
+    return new StoredSchema(schema, tables, kept, generation, work, graves, intactSince, since);
+  }
+
+  /** Code's schema, with what it {@linkplain Inheritance inherits} from this. */
+  public Schema resolve(Schema code) {
+    Schema target = work.target();
+    if (code.version() >= schema.version()) {
+      return Inheritance.of(
+          code, target != null && target.version() == code.version() ? target : schema);
+    }
+    return Inheritance.of(
+        code,
+        schema,
+        name ->
+            table(name).stream()
+                .flatMap(layout -> layout.current().stream())
+                .filter(IndexLayout::ready)
+                .map(IndexLayout::index)
+                .toList());
+  }
+
+  /** Why code that was built for a schema cannot run on this; empty if it can. */
+  public Optional<String> objectionTo(Schema code) {
+    Schema wanted = resolve(code);
     if (schema.version() < wanted.version()) {
       return Optional.of(
           "is at version " + schema.version() + ", and this code needs " + wanted.version());

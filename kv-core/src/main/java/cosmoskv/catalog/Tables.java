@@ -9,6 +9,7 @@ import cosmoskv.StoredRow;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
+import cosmoskv.schema.Versions;
 import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.RangeGuard;
 import cosmoskv.spi.TableLayout;
@@ -16,9 +17,11 @@ import cosmoskv.values.Admission;
 import cosmoskv.values.RowErrors;
 import cosmoskv.values.Values;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +34,7 @@ public final class Tables {
   private final Map<String, Table> declared = new TreeMap<>();
   private final Map<String, String> settings = new HashMap<>();
   private final Map<String, TableLayout> layouts = new HashMap<>();
+  private final Set<String> ofLayers = new HashSet<>();
 
   /** Fails with {@link Reason#MIGRATION_REQUIRED} unless the catalog serves the wanted schemas. */
   Tables(Catalog catalog, List<Schema> wanted) {
@@ -42,7 +46,7 @@ public final class Tables {
     schemas =
         wanted.isEmpty()
             ? catalog.schemas().values().stream().map(StoredSchema::schema).toList()
-            : wanted;
+            : wanted.stream().map(this::resolve).toList();
     for (Schema schema : schemas) {
       String setting = Catalog.setting(schema.id());
       StoredSchema stored = catalog.schemas().get(schema.id());
@@ -59,6 +63,16 @@ public final class Tables {
       }
     }
     catalog.tablesAndReceipts().forEach(layout -> layouts.put(layout.name(), layout));
+    for (StoredSchema stored : catalog.schemas().values()) {
+      if (!stored.schema().definitions().isEmpty() || !stored.kept().isEmpty()) {
+        stored.tables().forEach(table -> ofLayers.add(table.name()));
+      }
+    }
+  }
+
+  private Schema resolve(Schema code) {
+    StoredSchema stored = catalog.schemas().get(code.id());
+    return stored == null ? code : stored.resolve(code);
   }
 
   /**
@@ -104,6 +118,20 @@ public final class Tables {
   /** How a table of this code's is stored. */
   public TableLayout layout(String name) {
     return stored(declared(name).name());
+  }
+
+  /** Whether a layer keeps the table, and not the application. */
+  public boolean belongsToLayer(String name) {
+    return ofLayers.contains(name);
+  }
+
+  /** Whether deleting an entity leaves a tombstone, by this code or by the version in force. */
+  public boolean leavesTombstones(String name) {
+    Stream<Table> inForce =
+        catalog.schemas().values().stream().flatMap(each -> each.schema().table(name).stream());
+    return layout(name).mayHaveTombstones()
+        && Stream.concat(Stream.of(declared(name)), inForce)
+            .anyMatch(table -> table.column(Versions.DELETED).isPresent());
   }
 
   /** What checks this code's writes to a table. */
@@ -192,8 +220,13 @@ public final class Tables {
   /** Checks the {@code eq} values of an index. */
   public Key eq(String table, IndexLayout index, Key values) {
     String role = "index '" + index.name() + "'";
-    int blind = index.index().ignoreCase() ? values.size() : 0;
+
     return Values.tuple(
-        layout(table).table(), index.index().eq(), blind, values, role, Reason.INVALID_QUERY);
+        layout(table).table(),
+        index.index().eq(),
+        at -> index.index().casing(),
+        values,
+        role,
+        Reason.INVALID_QUERY);
   }
 }

@@ -50,6 +50,7 @@ public final class Commit {
   private final Function<Tables, List<Op>> build;
   private final String stamp;
   private List<Op> ops = List.of();
+  private @Nullable Tables builtOn;
   private @Nullable DatabaseException lost;
 
   Commit(Session session, Call call, Function<Tables, List<Op>> build) {
@@ -107,6 +108,7 @@ public final class Commit {
         call,
         tables -> {
           ops = build.apply(tables);
+          builtOn = tables;
           session.beforeWrite.accept(call);
           if (tables.catalog().engine() != null || !Iterables.any(ops, Journal::concerns)) {
             return send(session.schemas, tables);
@@ -256,9 +258,16 @@ public final class Commit {
             .ifPresent(row -> changes.add(new Change(session.partition, row, false)));
       }
     }
-    changes.forEach(session.engine.changes::tell);
+    changes.forEach(session.engine.allChanges::tell);
+    ofApplication(changes).forEach(session.engine.changes::tell);
     session.engine.pruner.afterWrite(session, ops);
     return changes;
+  }
+
+  /** Those of the batch's changes that are not to a layer's tables. */
+  public List<Change> ofApplication(List<Change> changes) {
+    Tables tables = requireNonNull(builtOn);
+    return changes.stream().filter(each -> !tables.belongsToLayer(each.row().table())).toList();
   }
 
   /** The error for an op that failed. */

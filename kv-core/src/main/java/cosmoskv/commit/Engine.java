@@ -33,7 +33,14 @@ public final class Engine implements AutoCloseable {
 
   public final HotRows hotRows = new HotRows();
   final Pruner pruner = new Pruner();
+  public final Bodies bodies = new Bodies();
+
+  /** The application's listeners, who hear only of its own tables. */
   public final Listeners<Change> changes = new Listeners<>();
+
+  /** The layers' listeners, who hear of all. */
+  public final Listeners<Change> allChanges = new Listeners<>();
+
   public final Listeners<Operation> operations = new Listeners<>();
   public final Observers observers = new Observers();
   private final Map<Class<?>, LayerHost.Resident> residents = new ConcurrentHashMap<>();
@@ -42,7 +49,7 @@ public final class Engine implements AutoCloseable {
   public Engine(DatabaseAdapter root, DatabaseOptions options, List<Schema> wanted) {
     requireApart(wanted);
     this.root = root;
-    this.options = options;
+    this.options = options.batching().or(root::batching).map(options::withBatching).orElse(options);
     this.schemas = new SchemaCache(root, options.environment(), wanted);
     this.retries = new Retries(options.environment());
   }

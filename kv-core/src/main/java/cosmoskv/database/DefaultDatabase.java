@@ -29,12 +29,14 @@ import cosmoskv.bulk.Pager;
 import cosmoskv.bulk.StoredRows;
 import cosmoskv.catalog.Catalog;
 import cosmoskv.catalog.Tables;
+import cosmoskv.commit.Bodies;
 import cosmoskv.commit.Engine;
 import cosmoskv.commit.Session;
 import cosmoskv.commit.Writes;
 import cosmoskv.layer.Bulk;
 import cosmoskv.layer.Bulk.Guard;
 import cosmoskv.layer.LayerHost;
+import cosmoskv.layer.LayerProbe;
 import cosmoskv.layer.Load;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
@@ -49,7 +51,6 @@ import cosmoskv.spi.TableLayout;
 import cosmoskv.transaction.TransactionRun;
 import cosmoskv.values.Values;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -66,22 +67,40 @@ public final class DefaultDatabase implements Database, LayerHost {
   private final Engine engine;
   private final Session session;
   private final boolean owner;
+  private final View view;
   private final boolean sessionReads;
 
-  /** A view, which closing leaves open. */
+  /** Whose calls it takes. */
+  enum View {
+    APPLICATION,
+    SESSION_READS,
+    /** See {@link LayerHost#withStrongReads()}. */
+    LAYER
+  }
+
+  /** A layer's view, which closing leaves open. */
   public DefaultDatabase(Session session) {
-    this(session, false);
+    this(session, false, View.LAYER);
   }
 
-  DefaultDatabase(Session session, boolean owner) {
-    this(session, owner, false);
-  }
-
-  private DefaultDatabase(Session session, boolean owner, boolean sessionReads) {
-    this.sessionReads = sessionReads;
+  DefaultDatabase(Session session, boolean owner, View view) {
     this.engine = session.engine;
     this.session = session;
     this.owner = owner;
+    this.view = view;
+    sessionReads = view == View.SESSION_READS;
+  }
+
+  private boolean isBesideTransaction() {
+    return view != View.LAYER && engine.bodies.isRunning();
+  }
+
+  /** The session, for a call that writes. */
+  private Session writing() {
+    if (isBesideTransaction()) {
+      throw Bodies.refusal();
+    }
+    return session;
   }
 
   /** The session of its calls. */
@@ -111,14 +130,31 @@ public final class DefaultDatabase implements Database, LayerHost {
   }
 
   private StoredRow changeOne(Consumer<Transaction> body) {
-    List<Change> committed = new ArrayList<>();
-    useTransaction(body.andThen(tx -> tx.afterCommit(committed::addAll)));
-    return committed.get(0).row();
+    TransactionRun<Boolean> run = runOf(null, returningTrue(body));
+    run.run();
+    return run.changes().get(0).row();
+  }
+
+  private <T extends @Nullable Object> TransactionRun<T> runOf(
+      @Nullable String idempotencyKey, Function<Transaction, T> body) {
+    return new TransactionRun<>(
+        withStrongReads(),
+        idempotencyKey == null ? session : writing(),
+        isBesideTransaction(),
+        idempotencyKey,
+        body);
+  }
+
+  private static Function<Transaction, Boolean> returningTrue(Consumer<Transaction> body) {
+    return tx -> {
+      body.accept(tx);
+      return true;
+    };
   }
 
   @Override
   public List<Optional<StoredRow>> write(List<? extends Write> writes) {
-    return Writes.run(session, List.copyOf(writes));
+    return Writes.run(writing(), List.copyOf(writes));
   }
 
   @Override
@@ -155,12 +191,12 @@ public final class DefaultDatabase implements Database, LayerHost {
   @Override
   public <T> BulkResult loadAll(
       String table, Iterable<? extends T> values, Form<T> form, boolean replaces) {
-    return new BulkCalls(session).loadAll(table, values, form, replaces);
+    return new BulkCalls(writing()).loadAll(table, values, form, replaces);
   }
 
   @Override
-  public long deleteAll(Query query, boolean leavesTombstones) {
-    return new BulkCalls(session).deleteAll(query, leavesTombstones);
+  public long deleteAll(Query query, boolean asEntities) {
+    return new BulkCalls(writing()).deleteAll(query, asEntities);
   }
 
   @Override
@@ -170,35 +206,26 @@ public final class DefaultDatabase implements Database, LayerHost {
 
   @Override
   public <T extends @Nullable Object> T transaction(Function<Transaction, T> body) {
-    return new TransactionRun<>(withStrongReads(), session, null, body).run();
+    return runOf(null, body).run();
   }
 
   @Override
   public boolean transactionOnce(String idempotencyKey, Consumer<Transaction> body) {
-    var run =
-        new TransactionRun<>(
-            withStrongReads(),
-            session,
-            requireNonNull(idempotencyKey, "idempotencyKey"),
-            tx -> {
-              body.accept(tx);
-              return true;
-            });
+    TransactionRun<Boolean> run =
+        runOf(requireNonNull(idempotencyKey, "idempotencyKey"), returningTrue(body));
     run.run();
     return run.applied();
   }
 
   @Override
   public Json transactionOnceForJson(String idempotencyKey, Function<Transaction, Json> body) {
-    return new TransactionRun<>(
-            withStrongReads(), session, requireNonNull(idempotencyKey, "idempotencyKey"), body)
-        .runForResult();
+    return runOf(requireNonNull(idempotencyKey, "idempotencyKey"), body).runForResult();
   }
 
   @Override
   public Database partition(String name) {
     Values.requirePartition(name);
-    return new DefaultDatabase(session.in(name, session.timeout), false, sessionReads);
+    return new DefaultDatabase(session.in(name, session.timeout), false, view);
   }
 
   @Override
@@ -232,18 +259,19 @@ public final class DefaultDatabase implements Database, LayerHost {
   @Override
   public long dangerouslyRemoveAllItems(String confirmation) {
     confirm(confirmation);
+    Session writer = writing();
     Catalog catalog = currentCatalog("remove");
     engine.forget(session.partition);
     long removed =
-        catalog.tables().stream().mapToLong(table -> new Eraser(session, table.name()).all()).sum();
-    new Eraser(session, Catalog.RECEIPTS.name()).all();
+        catalog.tables().stream().mapToLong(table -> new Eraser(writer, table.name()).all()).sum();
+    new Eraser(writer, Catalog.RECEIPTS.name()).all();
     return removed;
   }
 
   @Override
   public long dangerouslyRemoveAllItems(String table, String confirmation) {
     confirm(confirmation);
-    return new Eraser(session, table(table).name()).all();
+    return new Eraser(writing(), table(table).name()).all();
   }
 
   private static void confirm(String confirmation) {
@@ -350,18 +378,19 @@ public final class DefaultDatabase implements Database, LayerHost {
 
   @Override
   public Database withTimeout(Duration timeout) {
+    LayerProbe.reach(this);
     Duration checked = engine.options().withTimeout(timeout).timeout();
-    return new DefaultDatabase(session.in(session.partition, checked), false, sessionReads);
+    return new DefaultDatabase(session.in(session.partition, checked), false, view);
   }
 
   @Override
   public Database withSessionReads() {
-    return new DefaultDatabase(session, false, true);
+    return new DefaultDatabase(session, false, View.SESSION_READS);
   }
 
   @Override
   public Database withStrongReads() {
-    return sessionReads ? new DefaultDatabase(session) : this;
+    return view == View.LAYER ? this : new DefaultDatabase(session);
   }
 
   @Override
@@ -371,7 +400,7 @@ public final class DefaultDatabase implements Database, LayerHost {
 
   @Override
   public Subscription onChange(Consumer<Change> listener) {
-    return engine.changes.add(listener);
+    return (view == View.LAYER ? engine.allChanges : engine.changes).add(listener);
   }
 
   @Override

@@ -12,6 +12,7 @@ public final class Opener implements Database.Factory {
   @Override
   public Database open(DatabaseAdapter adapter, DatabaseOptions options, List<Schema> schemas) {
     var engine = new Engine(adapter, options, schemas);
-    return new DefaultDatabase(engine.session(DatabaseAdapter.DEFAULT_PARTITION), true);
+    return new DefaultDatabase(
+        engine.session(DatabaseAdapter.DEFAULT_PARTITION), true, DefaultDatabase.View.APPLICATION);
   }
 }

@@ -174,6 +174,9 @@ public final class Entity<T, K> implements TableSource {
 
   /** Says that the entity has a new name. Its data stays in the table that it had. */
   public Entity<T, K> renamedFrom(String storedName) {
+    require(
+        name().equals(label) || name().equals(storedName),
+        "renamedFrom is given twice; give only the name that the entity was first stored under");
     return reshaped(storedName, codec::version);
   }
 
@@ -193,8 +196,12 @@ public final class Entity<T, K> implements TableSource {
   public Entity<T, K> removed(String storedName, Object standIn) {
     Supplier<String> json =
         () -> standIn instanceof Collection<?> all && all.isEmpty() ? "[]" : Mappings.json(standIn);
+    JsonNode value = SchemaJson.tree(Faults.defining(codec.place(), json));
     Map<String, JsonNode> all = new HashMap<>(standIns);
-    all.put(storedName, SchemaJson.tree(Faults.defining(codec.place(), json)));
+    JsonNode earlier = all.put(storedName, value);
+    require(
+        earlier == null || earlier.equals(value),
+        "'" + storedName + "' is removed twice, with different values");
     return new Entity<>(codec, patterns, softDeleting, retention, label, all);
   }
 
@@ -225,7 +232,16 @@ public final class Entity<T, K> implements TableSource {
   public Entity<T, K> expiring(Component<T, ?> from, Duration after) {
     Field field = Faults.defining(codec.place(), () -> field(from).requireDate());
     var kept = new Retention(field.column(), after);
+    require(
+        retention == null || retention.equals(kept),
+        "expiring is given twice, and an entity has one retention");
     return new Entity<>(codec, patterns, softDeleting, kept, label, standIns);
+  }
+
+  private void require(boolean holds, String fault) {
+    if (!holds) {
+      throw codec.fault(Reason.INVALID_SCHEMA, fault);
+    }
   }
 
   private Field field(Component<T, ?> component) {

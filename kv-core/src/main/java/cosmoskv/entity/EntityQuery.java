@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  * One range of an access pattern or of the key. It is immutable, and reads nothing until {@link
  * #page()}, {@link #stream()}, {@link #count()} or {@link #deleteAll()}.
  *
- * <p>A query with only an upper bound reads downwards from it, and any other upwards.
+ * <p>Each condition narrows the query, whatever came before it. The direction, the limits and the
+ * cursor are settings, which may be set again. A query with only upper bounds reads downwards, and
+ * any other upwards.
  *
  * @param <R> what it returns: the record, or its {@link Stored} form
  * @param <S> what its conditions take: the sort component, or the record that names several
@@ -150,9 +152,9 @@ public final class EntityQuery<R, S> {
   }
 
   /**
-   * Goes on from {@link EntityPage#cursor()}, or from the start if that is null. Reading fails with
-   * {@link Reason#INVALID_QUERY} if the cursor is malformed, or from another pattern, group, range,
-   * direction or partition.
+   * Goes on from {@link EntityPage#cursor()} in place of any earlier cursor; null is none. Reading
+   * fails with {@link Reason#INVALID_QUERY} if the cursor is malformed, or from another pattern,
+   * group, range, direction or partition.
    */
   public EntityQuery<R, S> resume(@Nullable String pageCursor) {
     return with(query.resume(pageCursor));
@@ -178,10 +180,9 @@ public final class EntityQuery<R, S> {
     return new EntityQuery<>(source, stored, query, downwards);
   }
 
-  /** Leaves tombstones out again after {@link #stored()}. Pages stay full. */
+  /** Leaves tombstones out, whether {@link #stored()} comes before or after. Pages stay full. */
   public EntityQuery<R, S> excludeDeleted() {
-    var live = new View<>(view.result(), view.row(), false);
-    return new EntityQuery<>(source, live, query, downwards);
+    return with(query.skipping(Versions.DELETED));
   }
 
   /** The first entities, and whether more follow. */
@@ -211,11 +212,11 @@ public final class EntityQuery<R, S> {
    */
   @CanIgnoreReturnValue
   public long deleteAll() {
-    if (view.tombstones()) {
+    if (visible().unless() == null) {
       throw invalid(
           "deleteAll takes live entities, so add excludeDeleted(). To remove tombstones, use hardDeleteAll");
     }
-    return source.db().deleteAll(visible(), source.codec().leavesTombstones());
+    return source.db().deleteAll(visible(), true);
   }
 
   /**
@@ -230,7 +231,8 @@ public final class EntityQuery<R, S> {
   }
 
   private Query visible() {
-    boolean down = downwards != null ? downwards : query.lower() == null && query.upper() != null;
+    boolean down =
+        downwards != null ? downwards : query.lower().isEmpty() && !query.upper().isEmpty();
     Query range = down ? query.descending() : query;
     // A newer release may have begun to leave tombstones.
     return view.tombstones() ? range : range.skipping(Versions.DELETED);

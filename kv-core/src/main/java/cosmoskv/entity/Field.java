@@ -15,6 +15,7 @@ import cosmoskv.mapping.Unfit;
 import cosmoskv.mapping.ValueShapes;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.ColumnType;
+import cosmoskv.schema.Index.Casing;
 import cosmoskv.schema.TextForm;
 import cosmoskv.schema.Versions;
 import java.lang.reflect.Type;
@@ -132,7 +133,7 @@ final class Field {
   /** What one value is in a key or an index. */
   Object order(Object value) {
     return requireNonNull(
-        Column.of(name, type()).rank(requireNonNull(scalar).write().apply(value), false));
+        Column.of(name, type()).rank(requireNonNull(scalar).write().apply(value), Casing.EXACT));
   }
 
   Field requireDate() {

@@ -1,5 +1,7 @@
 package cosmoskv.entity;
 
+import cosmoskv.mapping.Unfit;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,10 +16,16 @@ record Hint(@Nullable String column, boolean added, @Nullable Object fallback, b
   static final Hint NONE = new Hint(null, false, null, false);
 
   Hint storedAs(String name) {
+    Unfit.require(
+        column == null || column.equals(name),
+        "a component is renamed twice; give only the name that it was first stored under");
     return new Hint(name, added, fallback, counter);
   }
 
   Hint addedWith(@Nullable Object value) {
+    Unfit.require(
+        !added || Objects.deepEquals(fallback, value),
+        "a component is added twice, with different defaults");
     return new Hint(column, true, value, counter);
   }
 

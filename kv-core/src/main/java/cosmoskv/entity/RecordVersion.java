@@ -97,6 +97,7 @@ final class RecordVersion<T> {
     Unfit.require(
         previous == null && first >= 1,
         "atVersion numbers the first version, from 1, so it comes before evolve");
+    Unfit.require(number == 1 || number == first, "atVersion is given twice");
     return new RecordVersion<>(type, first, key.selector(), shapes, null, step, hints);
   }
 

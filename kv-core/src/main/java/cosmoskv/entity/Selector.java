@@ -103,7 +103,12 @@ record Selector(List<String> names, @Nullable RecordType keyRecord, boolean each
       } else {
         Class<?> given = Primitives.wrap(RecordType.rawClass(keyRecord.type(positions.size())));
         String part = keyRecord.raw().getSimpleName() + "." + name;
-        String type = field.element().getSimpleName() + ", as in " + entity.getSimpleName();
+        String type =
+            field.element().getSimpleName()
+                + (field.isMulti()
+                    ? ": declare the type of one element of the list or set in "
+                    : ", as in ")
+                + entity.getSimpleName();
         Unfit.require(given == field.element(), part + " must be of type " + type);
       }
       positions.add(position);

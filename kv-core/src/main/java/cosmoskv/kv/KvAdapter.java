@@ -1,6 +1,7 @@
 package cosmoskv.kv;
 
 import com.google.common.collect.Iterators;
+import cosmoskv.Batching;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Fit;
 import cosmoskv.Key;
@@ -174,6 +175,11 @@ final class KvAdapter implements DatabaseAdapter {
       Removal.run(partition, call, groups);
     }
     return true;
+  }
+
+  @Override
+  public Optional<Batching> batching() {
+    return store.batching();
   }
 
   @Override

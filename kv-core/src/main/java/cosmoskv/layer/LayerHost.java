@@ -20,17 +20,22 @@ import org.jspecify.annotations.Nullable;
 public interface LayerHost {
   /** The host behind a database, or behind a wrapper that passes its calls on. */
   static LayerHost of(Database database) {
-    return database instanceof LayerHost host
-        ? host
-        : (LayerHost) database.withTimeout(database.options().timeout());
+    return LayerProbe.through(
+        database, LayerHost.class, () -> database.withTimeout(database.options().timeout()));
   }
 
-  /** The attempt behind a transaction. */
+  /** The attempt behind a transaction, or behind a wrapper of it. */
   static Attempt of(Transaction tx) {
-    return (Attempt) tx;
+    return tx instanceof Attempt attempt
+        ? attempt
+        : LayerProbe.through(tx, Attempt.class, () -> tx.afterCommit(changes -> {}));
   }
 
-  /** The database, whose reads are strong even if the application's view has relaxed them. */
+  /**
+   * The database as a layer uses it, here and in every view that this contract gives. Its reads are
+   * strong, its listeners hear of the layers' tables too, and it may write from a transaction's
+   * body, where it must do only what is harmless twice.
+   */
   Database withStrongReads();
 
   /** The default partition, with this view's time limit and strong reads. */
@@ -91,6 +96,15 @@ public interface LayerHost {
      * The era of the commit, at no cost. If another begins before it, the transaction runs again.
      */
     Era era();
+
+    /**
+     * Whether deleting an entity of this table leaves a tombstone. If a migration changes that
+     * before the commit, the transaction runs again.
+     */
+    boolean leavesTombstones(String table);
+
+    /** Whether it has committed a change to any row, a layer's included. */
+    boolean wrote();
 
     /** The layer's part in this attempt, made on first use. */
     <P extends Participant> P join(Class<P> type, Supplier<P> first);

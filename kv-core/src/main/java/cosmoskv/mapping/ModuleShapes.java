@@ -29,7 +29,7 @@ import java.util.Map;
 
 /**
  * The types that the application's Jackson modules handle. Nothing is known of how well they do, so
- * each value is read back before it is stored.
+ * each value is read back and compared before it is stored.
  */
 final class ModuleShapes {
   private final ObjectMapper mapper;
@@ -61,6 +61,7 @@ final class ModuleShapes {
     JavaType type = mapper.constructType(declared);
     String name = type.getRawClass().getSimpleName();
     Unfit.require(canRead(type), "neither Jackson nor a module can read " + name);
+    List<String> fields = ClassFields.describe(mapper, type);
     return new Shape() {
       @Override
       public void write(JsonGenerator out, Object value) throws IOException {
@@ -72,6 +73,7 @@ final class ModuleShapes {
         } catch (IOException e) {
           throw new Unfit("Jackson cannot write this " + name + " and read it back", e);
         }
+        new FieldComparison(mapper).require(name, value, back);
         if (back == null || !(value.equals(back) || hasSameText(value, back, text))) {
           throw new Unfit("this " + name + " would not come back equal");
         }
@@ -92,7 +94,7 @@ final class ModuleShapes {
 
       @Override
       public void describe(String path, Facts facts, Map<Shape, String> open) {
-        facts.add(path, "jackson");
+        facts.add(path, "jackson", fields, false);
       }
     };
   }

@@ -1,5 +1,6 @@
 package cosmoskv.mapping;
 
+import com.google.common.reflect.TypeResolver;
 import com.google.common.reflect.TypeToken;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.GenericArrayType;
@@ -28,11 +29,15 @@ public final class RecordType {
   public RecordType(Type type) {
     raw = rawClass(type);
     Unfit.require(raw.isRecord(), raw.getName() + " is not a record");
+    var resolver = new TypeResolver();
+    for (int i = 0; type != raw && i < raw.getTypeParameters().length; i++) {
+      resolver = resolver.where(raw.getTypeParameters()[i], argument(type, i));
+    }
     List<Class<?>> parameters = new ArrayList<>();
     for (RecordComponent component : raw.getRecordComponents()) {
       Type declared = component.getGenericType();
       names.add(component.getName());
-      types.add(type == raw ? declared : TypeToken.of(type).resolveType(declared).getType());
+      types.add(resolver.resolveType(declared));
       accessors.add(component.getAccessor());
       parameters.add(component.getType());
     }
@@ -63,7 +68,15 @@ public final class RecordType {
       throw new Unfit("the raw type " + type.getTypeName() + " does not say what it holds");
     }
     Type argument = generic.getActualTypeArguments()[position];
-    return argument instanceof WildcardType wildcard ? wildcard.getUpperBounds()[0] : argument;
+    if (!(argument instanceof WildcardType wildcard)) {
+      return argument;
+    }
+    // A wildcard stands for the narrower of its own bound and that of its parameter.
+    Type own = wildcard.getUpperBounds()[0];
+    Type declared = rawClass(type).getTypeParameters()[position].getBounds()[0];
+    return declared instanceof Class<?> bound && !TypeToken.of(own).isSubtypeOf(bound)
+        ? bound
+        : own;
   }
 
   public Class<?> raw() {

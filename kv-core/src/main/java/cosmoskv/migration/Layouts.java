@@ -46,7 +46,7 @@ public final class Layouts {
     List<RangeGuard> guards =
         layout.guards().stream()
             .filter(RangeGuard::ready)
-            .map(guard -> new RangeGuard(guard.eq(), guard.ignoreCase(), revision, true))
+            .map(guard -> new RangeGuard(guard.eq(), guard.casing(), revision, true))
             .toList();
     return new TableLayout(layout.table(), last, indexes, layout.mayExpire()).withGuards(guards);
   }

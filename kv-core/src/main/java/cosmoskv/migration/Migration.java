@@ -90,7 +90,7 @@ public final class Migration {
     int slots = job.root().limits().slots();
     for (Move move; (move = Planner.next(catalog.schemas(), wanted, options, slots)) != null; ) {
       StoredSchema before = move.before();
-      boolean ours = before != null && wanted.equals(before.work().target());
+      boolean ours = before != null && before.resolve(wanted).equals(before.work().target());
       if (building && !ours && requireNonNull(before).schema().version() < wanted.version()) {
         // To begin again could undo the other's work in turn, without end.
         String fault = "Another migration has rolled back this one of schema '%s' to version %s";
@@ -178,7 +178,8 @@ public final class Migration {
       move.after()
           .tables()
           .forEach(table -> Planner.requireFree(catalog.schemas().values(), id, table.name()));
-      job.store(catalog.store(List.of(move.after())));
+      job.store(
+          catalog.store(List.of(move.after().storedAt(job.environment().millis(), move.before()))));
       catalog = job.catalog();
     }
   }

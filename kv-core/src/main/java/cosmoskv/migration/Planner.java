@@ -24,6 +24,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -57,13 +58,30 @@ public record Planner(
    */
   record Move(@Nullable StoredSchema before, Needs needs, StoredSchema after, List<String> steps) {}
 
+  /** Breaking changes that are made unasked, as only the code decides whether they do harm. */
+  private static final Set<Kind> LEFT_TO_THE_TEAM =
+      Set.of(Kind.VALUES_ADDED, Kind.CLASS_UNRECORDED);
+
   static final String NEEDS_STEPS =
       " needs the entity's upgrade steps, so migrate from the application's code, not from a file";
 
   /** The next move towards {@code wanted}, or null if there is nothing to do. */
   static @Nullable Move next(
       Map<String, StoredSchema> all, Schema wanted, MigrationOptions options, int slots) {
-    return new Planner(all, wanted, options, slots).choose();
+    StoredSchema stored = all.get(wanted.id());
+    Move move =
+        new Planner(all, stored == null ? wanted : stored.resolve(wanted), options, slots).choose();
+    int format = move == null ? 0 : SettingsJson.formatOf(List.of(move.after()));
+    if (move == null || all.isEmpty() || format <= SettingsJson.formatOf(all.values())) {
+      return move;
+    }
+    String step =
+        "move the settings to format %s, for a new index that ignores case. That stops any process whose release of this library does not read that format";
+    return new Move(
+        move.before(),
+        move.needs(),
+        move.after(),
+        Stream.concat(Stream.of(step.formatted(format)), move.steps().stream()).toList());
   }
 
   /** Every move to the end. It throws if one would be refused. */
@@ -122,7 +140,8 @@ public record Planner(
       tables.forEach(table -> steps.add("add table '" + table.name() + "'"));
       wanted.definitions().forEach(definition -> steps.add("add " + definition));
       var first =
-          new StoredSchema(wanted, tables, List.of(), 1, Work.NONE, Map.of(), wanted.version());
+          new StoredSchema(
+              wanted, tables, List.of(), 1, Work.NONE, Map.of(), wanted.version(), Map.of());
       return new Move(null, Needs.NOTHING, first, steps);
     }
     boolean newer = wanted.version() > stored.schema().version();
@@ -325,10 +344,14 @@ public record Planner(
         String fault =
             " takes two deploys, first the entity's version and then what uses it, as the running release cannot derive a component that it does not know";
         faults.add("to " + change + fault);
-      } else if ((rewrites(change) || change.kind() == Kind.HISTORY_ADDED)
+      } else if ((rewrites(change)
+              || change.kind() == Kind.HISTORY_ADDED
+              || change.kind() == Kind.VALUES_ADDED)
           && lacksSteps(stored, change.table())) {
         faults.add("to " + change + NEEDS_STEPS);
-      } else if (loss == null && change.impact() == SchemaChange.Impact.BREAKING) {
+      } else if (loss == null
+          && change.impact() == SchemaChange.Impact.BREAKING
+          && !LEFT_TO_THE_TEAM.contains(change.kind())) {
         faults.add(
             "no migration can "
                 + change.description()

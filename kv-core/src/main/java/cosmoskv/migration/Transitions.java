@@ -10,6 +10,7 @@ import cosmoskv.schema.Schema;
 import cosmoskv.schema.SchemaChange;
 import cosmoskv.schema.SchemaDiff;
 import cosmoskv.schema.Table;
+import cosmoskv.schema.Versions;
 import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.RangeGuard;
 import cosmoskv.spi.TableLayout;
@@ -54,7 +55,9 @@ public final class Transitions {
             .toList();
     return next.equals(stored) && upgraded.isEmpty() && grown.isEmpty()
         ? stored
-        : next.with(next.tables(), new Work(wanted, rewrite, work.erase(), work.scrub(), grown));
+        : next.with(
+            next.tables(),
+            new Work(wanted, rewrite, work.erase(), work.scrub(), grown, work.outwait()));
   }
 
   private static boolean hasNewSteps(StoredSchema stored, Table wanted) {
@@ -98,13 +101,32 @@ public final class Transitions {
         behind.add(now);
       }
     }
-    var left = new Work(null, work.rewrite(), work.erase(), work.scrub(), behind);
+    boolean outwait =
+        work.outwait()
+            || wanted.tables().stream().anyMatch(table -> beginsTombstones(stored, table));
+    var left = new Work(null, work.rewrite(), work.erase(), work.scrub(), behind, outwait);
     boolean drops =
         SchemaDiff.between(stored.schema(), wanted).changes().stream()
             .anyMatch(change -> DROPS.contains(change.kind()));
     int intactSince = drops ? wanted.version() : next.intactSince();
     return new StoredSchema(
-        wanted, tables, kept, next.generation(), left, next.graves(), intactSince);
+        wanted,
+        tables,
+        kept,
+        next.generation(),
+        left,
+        next.graves(),
+        intactSince,
+        next.datedSince());
+  }
+
+  private static boolean beginsTombstones(StoredSchema stored, Table wanted) {
+    return wanted.column(Versions.DELETED).isPresent()
+        && stored
+            .schema()
+            .table(wanted.name())
+            .filter(old -> old.column(Versions.DELETED).isEmpty())
+            .isPresent();
   }
 
   /**
@@ -172,9 +194,16 @@ public final class Transitions {
     }
     Work was = next.work();
     List<Definition> behind = Stream.concat(was.behind().stream(), next.kept().stream()).toList();
-    var work = new Work(was.target(), rewrite, erase, was.scrub(), behind);
+    var work = new Work(was.target(), rewrite, erase, was.scrub(), behind, was.outwait());
     return new StoredSchema(
-        next.schema(), tables, List.of(), next.generation(), work, graves, next.intactSince());
+        next.schema(),
+        tables,
+        List.of(),
+        next.generation(),
+        work,
+        graves,
+        next.intactSince(),
+        next.datedSince());
   }
 
   /** Gives up the earlier versions of the chosen entities, whose rows must then be upgraded. */
@@ -208,7 +237,9 @@ public final class Transitions {
     Work was = stored.work();
     return tables.equals(stored.tables())
         ? stored
-        : stored.with(tables, new Work(was.target(), rewrite, was.erase(), true, was.behind()));
+        : stored.with(
+            tables,
+            new Work(was.target(), rewrite, was.erase(), true, was.behind(), was.outwait()));
   }
 
   /** Only a scrub removes the expired rows too. */
@@ -301,6 +332,7 @@ public final class Transitions {
       }
     }
     Work was = stored.work();
-    return stored.with(tables, new Work(was.target(), rewrite, was.erase(), scrub, was.behind()));
+    return stored.with(
+        tables, new Work(was.target(), rewrite, was.erase(), scrub, was.behind(), was.outwait()));
   }
 }

@@ -56,8 +56,8 @@ public final class DefaultAdmin extends Admin {
   }
 
   @Override
-  public Admin withProgress(Consumer<Progress> listener) {
-    return new DefaultAdmin(engine, listener, budget);
+  public Admin withProgress(Consumer<Progress> added) {
+    return new DefaultAdmin(engine, listener.andThen(added), budget);
   }
 
   @Override

@@ -147,6 +147,9 @@ public final class Overview {
     }
     stored.work().erase().forEach(table -> steps.add("remove table '" + table.name() + "'"));
     steps.addAll(Transitions.behind(stored));
+    if (stored.work().outwait()) {
+      steps.add("wait until every process leaves tombstones");
+    }
     return steps;
   }
 

@@ -5,6 +5,7 @@ import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Key;
 import cosmoskv.Row;
+import cosmoskv.schema.Index.Casing;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -141,12 +142,12 @@ public record Column(
    * What a key or an index holds for one stored value; null if its type cannot hold it. For
    * adapters.
    */
-  public @Nullable Object rank(Object value, boolean ignoreCase) {
+  public @Nullable Object rank(Object value, Casing casing) {
     TextForm<?> form = TextForm.of(type);
     if (!(value instanceof String text)) {
       return value;
-    } else if (ignoreCase && type == ColumnType.STRING) {
-      return new Key.Ranked(text, CaseFolding.fold(text));
+    } else if (casing != Casing.EXACT && type == ColumnType.STRING) {
+      return new Key.Ranked(text, CaseFolding.fold(text, casing));
     }
     return form == null ? text : form.rank(text);
   }
@@ -156,8 +157,8 @@ public record Column(
    * element.
    */
   @CanIgnoreReturnValue
-  public Object keyValue(Object given, boolean ignoreCase) {
-    return ColumnValues.keyValue(this, given, ignoreCase);
+  public Object keyValue(Object given, Casing casing) {
+    return ColumnValues.keyValue(this, given, casing);
   }
 
   static DatabaseException fault(String fault) {

@@ -6,6 +6,7 @@ import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Json;
 import cosmoskv.Key;
+import cosmoskv.schema.Index.Casing;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -27,9 +28,9 @@ final class ColumnValues {
     throw Column.fault("expected a list, but got " + kind(value));
   }
 
-  static Object keyValue(Column column, Object given, boolean ignoreCase) {
+  static Object keyValue(Column column, Object given, Casing casing) {
     if (!(given instanceof Key.Prefix prefix)) {
-      return requireNonNull(column.rank(scalar(column, given), ignoreCase));
+      return requireNonNull(column.rank(scalar(column, given), casing));
     }
     TextForm<?> form = TextForm.of(column.type());
     boolean string = column.type() == ColumnType.STRING;
@@ -37,10 +38,10 @@ final class ColumnValues {
         string || column.type() == ColumnType.ENUM || (form != null && form.order() == null),
         "beginsWith takes no " + column.type() + ", which does not sort as text");
     requireUnicode(prefix.text());
-    if (!ignoreCase || !string) {
+    if (casing == Casing.EXACT || !string) {
       return prefix.toString();
     }
-    String end = new Key.Prefix(CaseFolding.fold(prefix.text()), prefix.end()).toString();
+    String end = new Key.Prefix(CaseFolding.fold(prefix.text(), casing), prefix.end()).toString();
     return new Key.Ranked(prefix.text(), end);
   }
 

@@ -11,7 +11,8 @@ import java.util.List;
  *     [value]} into a map.
  * @param type a scalar's name, {@code enum}, {@code list}, {@code set}, {@code record}, {@code
  *     recursive} or {@code jackson}
- * @param names an enum's constants, a record's components, or the path that a recursion returns to
+ * @param names an enum's constants, a record's components, a class's fields, or the path that a
+ *     recursion returns to
  * @param nullable whether a number or boolean is boxed
  */
 public record Fact(int version, String path, String type, List<String> names, boolean nullable) {
@@ -27,6 +28,16 @@ public record Fact(int version, String path, String type, List<String> names, bo
     return type.equals(other.type)
         && (other.nullable || !nullable)
         && (type.equals("enum") ? other.names.containsAll(names) : names.equals(other.names));
+  }
+
+  /** Whether Jackson maps the value. */
+  boolean isClass() {
+    return type.equals("jackson");
+  }
+
+  /** Whether it is of a class whose fields were not listed. */
+  boolean isUnrecorded() {
+    return isClass() && names.isEmpty();
   }
 
   String content() {

@@ -7,6 +7,7 @@ import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
 import cosmoskv.Key;
 import cosmoskv.Row;
+import cosmoskv.schema.Index.Casing;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -135,7 +136,8 @@ public final class Format1 {
             column.name() + MILLIS, new Retention(column.name(), Duration.ZERO).expiryOf(row));
       } else if (value != null && isRanked(column)) {
         Function<Object, String> order =
-            each -> column.rank(each, false) instanceof Key.Ranked ranked ? ranked.order() : "";
+            each ->
+                column.rank(each, Casing.EXACT) instanceof Key.Ranked ranked ? ranked.order() : "";
         companions.put(
             column.name() + ORDER,
             value instanceof List<?> list ? list.stream().map(order).toList() : order.apply(value));

@@ -9,12 +9,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the changes to an entity's versions. */
 record HistoryDiff(TableDiff diff) {
   private static final String UNREADABLE =
-      "the previous release cannot read a row that uses what is new";
+      "the previous release will fail on a row that uses what is new%s, and on any page or message that has it. Take two deploys: this one, which must not write it yet, and then one that does";
   private static final List<List<String>> WIDTHS =
       List.of(List.of("byte", "short", "int", "long"), List.of("float", "double"));
 
@@ -89,7 +90,9 @@ record HistoryDiff(TableDiff diff) {
   private void compare(String column, Map<String, Fact> had, Map<String, Fact> has) {
     for (Fact fact : had.values()) {
       Fact now = has.get(fact.path());
-      if (now == null || !fact.isKeptBy(now)) {
+      if (now != null && fact.isClass() && now.isClass()) {
+        compareClasses(column, fact, now);
+      } else if (now == null || !fact.isKeptBy(now)) {
         String edit = now == null ? "remove " + fact : "change " + fact + " to " + now.content();
         diff.add(
             Kind.HISTORY_EDITED,
@@ -100,16 +103,41 @@ record HistoryDiff(TableDiff diff) {
       }
     }
     has.values().stream()
-        .filter(fact -> !had.containsValue(fact))
+        .filter(
+            fact -> !had.containsValue(fact) && !(fact.isClass() && had.containsKey(fact.path())))
         .findFirst()
-        .ifPresent(fact -> diff.add(Kind.HISTORY_ADDED, column, "add " + fact + " to", UNREADABLE));
+        .ifPresent(
+            fact ->
+                diff.add(
+                    Kind.VALUES_ADDED, column, "add " + fact + " to", UNREADABLE.formatted("")));
+  }
+
+  private void compareClasses(String column, Fact had, Fact has) {
+    String place = "the class of '" + had.path() + "' in version " + had.version();
+    if (had.isUnrecorded() || has.isUnrecorded()) {
+      diff.add(
+          Kind.CLASS_UNRECORDED,
+          column,
+          "take on trust " + place + " of",
+          "its fields were not recorded. If they have changed, one release may fail on the other's rows; if not, nothing is wrong, and a new snapshot will have them");
+    } else if (!had.equals(has)) {
+      Set<String> fields =
+          Sets.symmetricDifference(new TreeSet<>(had.names()), new TreeSet<>(has.names()));
+      diff.add(
+          Kind.COMPONENT_REPLACED,
+          column,
+          "change the fields " + fields + " of " + place + " of",
+          "one release may fail on the other's rows, or drop a field. Keep the class as it was, and put the new one in a new component");
+    }
   }
 
   /** New versions, as the release on the last stored one meets them. */
   private void evolve(Versions before, Versions after) {
     List<String> wider = new ArrayList<>();
     for (String column : before.columnsOf(before.latest())) {
-      Map<String, Fact> had = before.factsOf(before.latest(), column);
+      Map<String, Fact> stated = after.factsOf(before.latest(), column);
+      Map<String, Fact> had = new HashMap<>(before.factsOf(before.latest(), column));
+      had.replaceAll((path, fact) -> fact.isUnrecorded() ? stated.getOrDefault(path, fact) : fact);
       Map<String, Fact> has = after.factsOf(after.latest(), column);
       boolean indexed =
           diff.after().indexes().stream().anyMatch(index -> index.columns().contains(column));
@@ -131,10 +159,10 @@ record HistoryDiff(TableDiff diff) {
       }
     }
     diff.add(
-        Kind.HISTORY_ADDED,
+        wider.isEmpty() ? Kind.HISTORY_ADDED : Kind.VALUES_ADDED,
         null,
         "add version " + after.latest() + " of the entity to",
-        wider.isEmpty() ? null : UNREADABLE + " in " + wider);
+        wider.isEmpty() ? null : UNREADABLE.formatted(" in " + wider));
   }
 
   /** Whether both have the same structure, whatever their widths, constants and variants. */

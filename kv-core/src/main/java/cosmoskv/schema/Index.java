@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param unique whether no two rows may share their {@code eq} values
  * @param storage where its entries are kept, which changes the bill and no answer
  * @param unless a boolean column that leaves a row out while it is true, or null
- * @param ignoreCase whether its strings are equal and ranked without regard to letter case
+ * @param casing how its strings are compared
  * @param isGuarded whether transactions may query it
  */
 public record Index(
@@ -26,7 +26,7 @@ public record Index(
     boolean unique,
     Storage storage,
     @Nullable String unless,
-    boolean ignoreCase,
+    Casing casing,
     boolean isGuarded) {
   /** The name under which an index sorts by {@link cosmoskv.Version#stamp()}. */
   public static final String STAMP = "_u";
@@ -48,10 +48,58 @@ public record Index(
     KEY_ONLY
   }
 
+  /** How an index compares strings. Each takes for equal all that those before it do. */
+  public enum Casing {
+    /** By code point. */
+    EXACT,
+    /**
+     * Without letter case, but {@code é} as one character and as two are different. An index that
+     * was stored so keeps its keys.
+     */
+    BLIND_AS_ENCODED,
+    /** Without letter case, however the accents are encoded. */
+    BLIND
+  }
+
   /** Copies the lists. */
   public Index {
     eq = List.copyOf(eq);
     sort = List.copyOf(sort);
+  }
+
+  /** An index that ignores case, or does not. */
+  public Index(
+      String name,
+      List<String> eq,
+      List<String> sort,
+      boolean unique,
+      Storage storage,
+      @Nullable String unless,
+      boolean ignoreCase,
+      boolean isGuarded) {
+    this(
+        name,
+        eq,
+        sort,
+        unique,
+        storage,
+        unless,
+        ignoreCase ? Casing.BLIND : Casing.EXACT,
+        isGuarded);
+  }
+
+  /** Whether its strings are equal and ranked without regard to letter case. */
+  public boolean ignoreCase() {
+    return casing != Casing.EXACT;
+  }
+
+  /** How the column at a position of {@link Table#orderOf} is compared. The key's are exact. */
+  public Casing casingOfOrder(int position) {
+    return position < sort.size() ? casing : Casing.EXACT;
+  }
+
+  Index comparing(Casing other) {
+    return new Index(name, eq, sort, unique, storage, unless, other, isGuarded);
   }
 
   /** A plain index. */
@@ -67,12 +115,12 @@ public record Index(
   /** This index, ranked by these columns after any that it has. */
   public Index sortedBy(String... columns) {
     List<String> all = Stream.concat(sort.stream(), Stream.of(columns)).toList();
-    return new Index(name, eq, all, unique, storage, unless, ignoreCase, isGuarded);
+    return new Index(name, eq, all, unique, storage, unless, casing, isGuarded);
   }
 
   /** This index, blind to letter case. Rows keep their text as it was written. */
   public Index ignoringCase() {
-    return new Index(name, eq, sort, unique, storage, unless, true, isGuarded);
+    return comparing(Casing.BLIND);
   }
 
   /**
@@ -80,7 +128,7 @@ public record Index(
    * small item, which is how a transaction that read the group finds out.
    */
   public Index guarded() {
-    return new Index(name, eq, sort, unique, storage, unless, ignoreCase, true);
+    return new Index(name, eq, sort, unique, storage, unless, casing, true);
   }
 
   /** This index, {@linkplain Storage#INLINE inline}. */
@@ -99,12 +147,14 @@ public record Index(
   }
 
   private Index storedAs(Storage wanted) {
-    return new Index(name, eq, sort, unique, wanted, unless, ignoreCase, isGuarded);
+    return new Index(name, eq, sort, unique, wanted, unless, casing, isGuarded);
   }
 
   /** This index, without the rows in which {@code booleanColumn} is true. */
   public Index skipping(String booleanColumn) {
-    return new Index(name, eq, sort, unique, storage, booleanColumn, ignoreCase, isGuarded);
+    String flag =
+        Once.set(unless, booleanColumn, "Index '" + name + "'", "it can skip by one column only");
+    return new Index(name, eq, sort, unique, storage, flag, casing, isGuarded);
   }
 
   /** Whether both give the same answers whatever their names, storage and guards. */
@@ -112,7 +162,7 @@ public record Index(
     return eq.equals(other.eq)
         && sort.equals(other.sort)
         && unique == other.unique
-        && ignoreCase == other.ignoreCase
+        && casing == other.casing
         && Objects.equals(unless, other.unless);
   }
 
@@ -121,7 +171,7 @@ public record Index(
     return !other.unique
         || (unique
             && other.eq.containsAll(eq)
-            && (ignoreCase || !other.ignoreCase)
+            && casing.compareTo(other.casing) >= 0
             && (unless == null || unless.equals(other.unless)));
   }
 

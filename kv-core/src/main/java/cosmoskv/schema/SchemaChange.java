@@ -43,7 +43,10 @@ public record SchemaChange(
     COLUMN_TIGHTENED(Impact.BREAKING),
     /** The column's type changed, or whether it is a list or a counter. */
     COLUMN_RETYPED(Impact.BREAKING),
-    /** A new version of an entity no longer writes a component as the previous release reads it. */
+    /**
+     * A step, or a class that Jackson maps, no longer writes a component as the previous release
+     * reads it.
+     */
     COMPONENT_REPLACED(Impact.BREAKING),
     /** A new index that takes storage. */
     INDEX_ADDED(Impact.NEEDS_BACKFILL),
@@ -62,8 +65,18 @@ public record SchemaChange(
     UNIQUE_DROPPED(Impact.BREAKING),
     /** An index or a retention on a component whose values only the new code can derive. */
     TOO_EARLY(Impact.BREAKING),
-    /** An entity has a new version, enum constant, variant or component. */
+    /** An entity has a new version, whose rows the previous release can read. */
     HISTORY_ADDED(Impact.SAFE),
+    /**
+     * A component can hold more, such as a new enum constant or variant, and the previous release
+     * fails on a row that uses it. A migration makes the change all the same.
+     */
+    VALUES_ADDED(Impact.BREAKING),
+    /**
+     * One of the schemas does not list the fields of a class that Jackson maps, so nobody can tell
+     * whether they have changed. A migration goes ahead.
+     */
+    CLASS_UNRECORDED(Impact.BREAKING),
     /** An entity's code no longer has its early versions, so no row may be of one. */
     HISTORY_TRIMMED(Impact.SAFE),
     /** A version of an entity was edited or removed. */

@@ -18,7 +18,8 @@ public record SchemaDiff(List<SchemaChange> changes) {
   }
 
   /** The changes that lead from one schema to the other. */
-  public static SchemaDiff between(Schema before, Schema after) {
+  public static SchemaDiff between(Schema before, Schema later) {
+    Schema after = Inheritance.of(later, before);
     List<SchemaChange> changes = new ArrayList<>();
     for (Table table : after.tables()) {
       Table old = before.table(table.name()).orElse(null);
@@ -45,6 +46,9 @@ public record SchemaDiff(List<SchemaChange> changes) {
     for (Definition definition : before.definitions()) {
       changes.addAll(definition.changesTo(after.definition(definition.id()).orElse(null)));
     }
+    // One version is one schema, whatever was recorded of it.
+    changes.removeIf(
+        each -> each.kind() == Kind.CLASS_UNRECORDED && before.version() == after.version());
     return new SchemaDiff(changes);
   }
 

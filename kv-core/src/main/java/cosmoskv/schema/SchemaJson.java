@@ -216,6 +216,7 @@ public final class SchemaJson {
             "keyOnly",
             "unless",
             "ignoreCase",
+            "asEncoded",
             "guarded");
     List<String> asked = STORAGES.keySet().stream().filter(fields::flag).toList();
     if (asked.size() > 1) {
@@ -228,8 +229,15 @@ public final class SchemaJson {
         fields.flag("unique"),
         asked.stream().map(STORAGES::get).findFirst().orElse(Index.Storage.AUTOMATIC),
         fields.has("unless") ? fields.text("unless") : null,
-        fields.flag("ignoreCase"),
+        casing(fields.flag("ignoreCase"), fields.flag("asEncoded")),
         fields.flag("guarded"));
+  }
+
+  /** What these two fields of an index or a guard stand for. */
+  public static Index.Casing casing(boolean ignoreCase, boolean asEncoded) {
+    return !ignoreCase
+        ? Index.Casing.EXACT
+        : asEncoded ? Index.Casing.BLIND_AS_ENCODED : Index.Casing.BLIND;
   }
 
   /** A schema as a JSON object. */
@@ -284,6 +292,7 @@ public final class SchemaJson {
     flag(node, "unique", index.unique());
     STORAGES.forEach((name, storage) -> flag(node, name, index.storage() == storage));
     flag(node, "ignoreCase", index.ignoreCase());
+    flag(node, "asEncoded", index.casing() == Index.Casing.BLIND_AS_ENCODED);
     flag(node, "guarded", index.isGuarded());
     return index.unless() == null ? node : node.put("unless", index.unless());
   }

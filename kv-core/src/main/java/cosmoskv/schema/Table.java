@@ -7,6 +7,7 @@ import cosmoskv.DatabaseException;
 import cosmoskv.Json;
 import cosmoskv.Key;
 import cosmoskv.Row;
+import cosmoskv.schema.Index.Casing;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -57,6 +58,22 @@ public final class Table implements TableSource {
     label = builder.label;
     labels = Map.copyOf(builder.labels);
     standIns = Map.copyOf(builder.standIns);
+  }
+
+  /** This table with other indexes and facts, of the same columns. */
+  Table with(List<Index> otherIndexes, List<Fact> otherHistory) {
+    if (indexes.equals(otherIndexes) && history.equals(otherHistory)) {
+      return this;
+    }
+    Builder copy = new Builder(name).label(label).history(otherHistory);
+    copy.columns.addAll(columns);
+    copy.key = key;
+    copy.indexes.addAll(otherIndexes);
+    copy.retention = retention;
+    copy.upgrade = upgrade;
+    copy.labels.putAll(labels);
+    copy.standIns.putAll(standIns);
+    return new Table(copy);
   }
 
   /** Starts a table. */
@@ -162,7 +179,7 @@ public final class Table implements TableSource {
     List<Object> values = new ArrayList<>(key.size());
     for (String column : key) {
       Object value = row.get(column);
-      Object rank = rank(column, value, false);
+      Object rank = rank(column, value, Casing.EXACT);
       // A key must be had even for a row that an earlier release let in damaged.
       values.add(rank == null && value instanceof String text ? new Key.Ranked(text, text) : rank);
     }
@@ -173,9 +190,9 @@ public final class Table implements TableSource {
    * What a key holds for a column's stored value; null if there is none, or its type cannot hold
    * it.
    */
-  public @Nullable Object rank(String column, @Nullable Object value, boolean ignoreCase) {
+  public @Nullable Object rank(String column, @Nullable Object value, Casing casing) {
     Column known = byName.get(column);
-    return value == null || known == null ? value : known.rank(value, ignoreCase);
+    return value == null || known == null ? value : known.rank(value, casing);
   }
 
   /** The {@code eq} values that a row stands under: none, one, or one for each value of a list. */
@@ -188,7 +205,7 @@ public final class Table implements TableSource {
       Object value = row.get(column);
       List<Object> ranks = new ArrayList<>(1);
       for (Object each : value instanceof List<?> list ? list : Collections.singleton(value)) {
-        Object rank = rank(column, each, index.ignoreCase());
+        Object rank = rank(column, each, index.casing());
         if (rank != null) {
           ranks.add(rank);
         }
@@ -302,7 +319,12 @@ public final class Table implements TableSource {
     /** Sets the columns of the primary key. */
     @CanIgnoreReturnValue
     public Builder key(String... keyColumns) {
-      key = List.of(keyColumns);
+      key =
+          Once.set(
+              key.isEmpty() ? null : key,
+              List.of(keyColumns),
+              "Table '" + name + "'",
+              "the key is given twice; name all its columns in one call");
       return this;
     }
 
@@ -318,7 +340,12 @@ public final class Table implements TableSource {
      */
     @CanIgnoreReturnValue
     public Builder retention(String column, Duration duration) {
-      retention = new Retention(column, duration);
+      retention =
+          Once.set(
+              retention,
+              new Retention(column, duration),
+              "Table '" + name + "'",
+              "a table has one retention, and this one is given two");
       return this;
     }
 

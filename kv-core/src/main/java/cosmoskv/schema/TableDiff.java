@@ -62,7 +62,13 @@ record TableDiff(Table before, Table after, List<SchemaChange> changes) {
             "add " + column + ", which is not nullable, to",
             "give it a default");
       } else if (!Set.of(Versions.VERSION, Versions.OLDEST, Versions.WAS).contains(name)) {
-        add(Kind.COLUMN_ADDED, name, "add " + column + " to");
+        String notice =
+            "the previous release leaves tombstones too, and cannot insert under their keys";
+        add(
+            Kind.COLUMN_ADDED,
+            name,
+            "add " + column + " to",
+            name.equals(Versions.DELETED) ? notice : null);
       }
     } else if (entity
         && now.counter()

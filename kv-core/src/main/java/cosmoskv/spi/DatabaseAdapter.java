@@ -1,5 +1,6 @@
 package cosmoskv.spi;
 
+import cosmoskv.Batching;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Fit;
@@ -98,6 +99,11 @@ public interface DatabaseAdapter extends AutoCloseable {
    * Whether the backend deletes expired rows by itself, so that nobody need call {@link #prune}.
    */
   boolean expiresNatively();
+
+  /** How totals are batched unless a database's options say; empty if they need not be. */
+  default Optional<Batching> batching() {
+    return Optional.empty();
+  }
 
   /**
    * Removes, in all partitions, the rows that expired at {@code before} or earlier, oldest first

@@ -8,6 +8,7 @@ import cosmoskv.Row;
 import cosmoskv.StoredRow;
 import cosmoskv.Version;
 import cosmoskv.schema.Column;
+import cosmoskv.schema.Index;
 import cosmoskv.schema.Table;
 import java.time.Duration;
 import java.util.HexFormat;
@@ -48,7 +49,10 @@ public final class Heads {
   /** The key of a group's head. Groups that happen to share one only conflict more often. */
   public static Key keyOf(TableLayout table, RangeGuard guard, Key group) {
     Hasher digest =
-        Hashing.sha256().newHasher().putInt(guard.since()).putBoolean(guard.ignoreCase());
+        Hashing.sha256()
+            .newHasher()
+            .putInt(guard.since())
+            .putBoolean(guard.casing() != Index.Casing.EXACT);
     for (Object value : Iterables.concat(guard.eq(), group.values())) {
       // Not every JDK prints a double alike.
       String text =

@@ -1,5 +1,6 @@
 package cosmoskv.spi;
 
+import cosmoskv.Batching;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import java.time.Duration;
@@ -125,6 +126,11 @@ public interface KeyValueStore extends AutoCloseable {
 
   /** Whether the store deletes items by itself, one by one, a day or more after their expiry. */
   boolean expiresNatively();
+
+  /** How totals are batched unless a database's options say; empty if they need not be. */
+  default Optional<Batching> batching() {
+    return Optional.empty();
+  }
 
   /**
    * The items with this {@code pk}, in all partitions, that expire at {@code before} or earlier,

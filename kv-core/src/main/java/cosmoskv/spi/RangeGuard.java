@@ -11,11 +11,11 @@ import java.util.List;
  * same groups share one, whatever their order and storage.
  *
  * @param eq the columns whose values make a group
- * @param ignoreCase whether their strings are equal without regard to letter case
+ * @param casing how their strings are compared
  * @param since the revision of the table that began it, which tells it from an earlier one
  * @param ready whether every writer keeps it up, so that transactions may rely on it
  */
-public record RangeGuard(List<String> eq, boolean ignoreCase, int since, boolean ready) {
+public record RangeGuard(List<String> eq, Index.Casing casing, int since, boolean ready) {
   /** Copies the list. */
   public RangeGuard {
     eq = List.copyOf(eq);
@@ -25,19 +25,19 @@ public record RangeGuard(List<String> eq, boolean ignoreCase, int since, boolean
   public static List<RangeGuard> of(Table table, int since, boolean ready) {
     return table.indexes().stream()
         .filter(Index::isGuarded)
-        .map(index -> new RangeGuard(index.eq(), index.ignoreCase(), since, ready))
+        .map(index -> new RangeGuard(index.eq(), index.casing(), since, ready))
         .distinct()
         .toList();
   }
 
   /** Whether it has the groups of this index. */
   public boolean covers(Index index) {
-    return eq.equals(index.eq()) && ignoreCase == index.ignoreCase();
+    return eq.equals(index.eq()) && casing == index.casing();
   }
 
   /** Whether both have the same groups. */
   public boolean groupsLike(RangeGuard other) {
-    return eq.equals(other.eq) && ignoreCase == other.ignoreCase;
+    return eq.equals(other.eq) && casing == other.casing;
   }
 
   /** Whether a guarded index of this definition needs it. */
@@ -47,12 +47,12 @@ public record RangeGuard(List<String> eq, boolean ignoreCase, int since, boolean
 
   /** This guard, which transactions may or may not rely on. */
   public RangeGuard ready(boolean isReady) {
-    return new RangeGuard(eq, ignoreCase, since, isReady);
+    return new RangeGuard(eq, casing, since, isReady);
   }
 
   /** The groups that a row is in. */
   List<Key> groupsOf(Table table, Row row) {
     return table.groupsOf(
-        new Index("", eq, List.of(), false, Index.Storage.AUTOMATIC, null, ignoreCase, true), row);
+        new Index("", eq, List.of(), false, Index.Storage.AUTOMATIC, null, casing, true), row);
   }
 }

@@ -153,9 +153,9 @@ public record TableLayout(
     List<String> order = table.orderOf(index.index());
     List<Object> values = new ArrayList<>(order.size());
     for (String column : order) {
-      boolean blind = index.index().ignoreCase() && values.size() < index.index().sort().size();
+      Index.Casing casing = index.index().casingOfOrder(values.size());
       Object value =
-          column.equals(Index.STAMP) ? stampOf(row) : table.rank(column, row.get(column), blind);
+          column.equals(Index.STAMP) ? stampOf(row) : table.rank(column, row.get(column), casing);
       if (value == null) {
         return Optional.empty();
       }

@@ -16,6 +16,7 @@ import cosmoskv.Transaction;
 import cosmoskv.Write;
 import cosmoskv.catalog.Catalog;
 import cosmoskv.catalog.Tables;
+import cosmoskv.commit.Bodies;
 import cosmoskv.commit.Commit;
 import cosmoskv.commit.HotRows;
 import cosmoskv.commit.Listeners;
@@ -23,6 +24,7 @@ import cosmoskv.commit.Session;
 import cosmoskv.commit.Writes;
 import cosmoskv.layer.Era;
 import cosmoskv.layer.LayerHost;
+import cosmoskv.layer.LayerProbe;
 import cosmoskv.schema.Definition;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.IndexLayout;
@@ -51,6 +53,7 @@ final class Attempt implements Transaction, LayerHost.Attempt {
   private final Call call;
   final HotRows.Turn turn;
   private final boolean staleWillDo;
+  private final boolean onlyReads;
   final Drafts drafts = new Drafts();
   private final RangeReads ranges;
 
@@ -60,9 +63,18 @@ final class Attempt implements Transaction, LayerHost.Attempt {
   private @Nullable RowId contradicted;
   private @Nullable List<Definition> definitions;
   private @Nullable Era era;
+  private final Map<String, Boolean> tombstones = new HashMap<>();
   private boolean finished;
+  private boolean wrote;
 
-  Attempt(Database database, Session session, Call call, HotRows.Turn turn, boolean staleWillDo) {
+  Attempt(
+      Database database,
+      Session session,
+      Call call,
+      HotRows.Turn turn,
+      boolean staleWillDo,
+      boolean onlyReads) {
+    this.onlyReads = onlyReads;
     this.staleWillDo = staleWillDo;
     this.database = database;
     this.session = session;
@@ -163,8 +175,15 @@ final class Attempt implements Transaction, LayerHost.Attempt {
   }
 
   @Override
-  public long deleteAll(Query query, boolean leavesTombstones) {
-    return guarded(query).deleteAll(leavesTombstones);
+  public long deleteAll(Query query, boolean asEntities) {
+    requireWritable();
+    return guarded(query).deleteAll(asEntities && leavesTombstones(query.table()));
+  }
+
+  @Override
+  public boolean leavesTombstones(String table) {
+    return tombstones.computeIfAbsent(
+        table, name -> session.withTables(call, tables -> tables.leavesTombstones(name)));
   }
 
   private GuardedQuery guarded(Query query) {
@@ -173,6 +192,7 @@ final class Attempt implements Transaction, LayerHost.Attempt {
 
   @Override
   public void insert(String table, Row row) {
+    requireWritable();
     TableLayout layout = layout(table);
     Row whole = admission(table).insert(row);
     Draft draft = drafts.of(layout, layout.table().keyOf(whole));
@@ -185,6 +205,7 @@ final class Attempt implements Transaction, LayerHost.Attempt {
 
   @Override
   public void put(String table, Row row) {
+    requireWritable();
     TableLayout layout = layout(table);
     Row whole = admission(table).insert(row);
     Draft draft = drafts.of(layout, layout.table().keyOf(whole));
@@ -199,6 +220,7 @@ final class Attempt implements Transaction, LayerHost.Attempt {
 
   @Override
   public void update(String table, Key key, Row changes) {
+    requireWritable();
     TableLayout layout = layout(table);
     Draft draft = drafts.of(layout, key);
     load(layout, List.of(draft));
@@ -211,6 +233,7 @@ final class Attempt implements Transaction, LayerHost.Attempt {
 
   @Override
   public boolean delete(String table, Key key) {
+    requireWritable();
     TableLayout layout = layout(table);
     Draft draft = drafts.of(layout, key);
     if (draft.changed && !draft.read) {
@@ -229,6 +252,7 @@ final class Attempt implements Transaction, LayerHost.Attempt {
 
   @Override
   public void increment(Write.Increment increment) {
+    requireWritable();
     TableLayout layout = layout(increment.table());
     Op.Increment checked = session.withTables(call, tables -> Writes.increment(tables, increment));
     Draft draft = drafts.of(layout, checked.key());
@@ -271,13 +295,15 @@ final class Attempt implements Transaction, LayerHost.Attempt {
   }
 
   /**
-   * The guards of the ranges. Ends the attempt as a lost conflict if it went by other definitions
-   * or another era than these, or a range has lapsed.
+   * The guards of the ranges. Ends the attempt as a lost conflict if it went by other definitions,
+   * another era or another way of deleting than these, or a range has lapsed.
    */
   List<Op> rangeChecks(Tables tables) {
     boolean migrated =
         (definitions != null && !definitions.equals(tables.catalog().definitions()))
-            || (era != null && !era.equals(eraOf(tables.catalog())));
+            || (era != null && !era.equals(eraOf(tables.catalog())))
+            || tombstones.entrySet().stream()
+                .anyMatch(each -> each.getValue() != tables.leavesTombstones(each.getKey()));
     RowId lapsed =
         migrated
             ? new RowId(Catalog.SETTINGS.name(), Key.of(Catalog.ENGINE))
@@ -292,13 +318,14 @@ final class Attempt implements Transaction, LayerHost.Attempt {
 
   @Override
   public void afterCommit(Consumer<List<Change>> step) {
-    requireRunning();
+    LayerProbe.reach(this);
+    requireWritable();
     afterCommit.add(step);
   }
 
   @Override
   public <P extends LayerHost.Participant> P join(Class<P> type, Supplier<P> first) {
-    requireRunning();
+    requireWritable();
     if (!unprepared.containsKey(type)) {
       participants.add(first.get());
       unprepared.put(type, participants.get(participants.size() - 1));
@@ -309,6 +336,13 @@ final class Attempt implements Transaction, LayerHost.Attempt {
   private TableLayout layout(String table) {
     requireRunning();
     return session.withTables(call, tables -> tables.layout(table));
+  }
+
+  private void requireWritable() {
+    requireRunning();
+    if (onlyReads) {
+      throw Bodies.refusal();
+    }
   }
 
   void requireRunning() {
@@ -334,7 +368,13 @@ final class Attempt implements Transaction, LayerHost.Attempt {
     }
   }
 
-  void committed(List<Change> changes) {
+  @Override
+  public boolean wrote() {
+    return wrote;
+  }
+
+  void committed(List<Change> changes, boolean anyRow) {
+    wrote = anyRow;
     afterCommit.forEach(
         step -> Listeners.quietly("A step after a commit", () -> step.accept(changes)));
   }

@@ -1,6 +1,7 @@
 package cosmoskv.transaction;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import cosmoskv.Change;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
@@ -53,6 +54,10 @@ public final class TransactionRun<T extends @Nullable Object> {
 
   private final Database database;
   private final Session session;
+
+  /** Whether it runs within the body of another transaction, and so may only read. */
+  private final boolean nested;
+
   private final Function<Transaction, T> body;
   private final @Nullable Key receipt;
   private final List<Doubt> doubts = new ArrayList<>();
@@ -62,15 +67,18 @@ public final class TransactionRun<T extends @Nullable Object> {
   private boolean keepsResult;
   private @Nullable StoredRow foundReceipt;
   private Runnable announcement = () -> {};
+  private List<Change> changes = List.of();
 
   public TransactionRun(
       Database database,
       Session session,
+      boolean nested,
       @Nullable String idempotencyKey,
       Function<Transaction, T> body) {
     this.database = database;
     this.session = session;
-    this.body = body;
+    this.nested = nested;
+    this.body = tx -> session.engine.bodies.run(() -> body.apply(tx));
     if (idempotencyKey != null) {
       Values.requireName("An idempotency key", idempotencyKey, Table.MAX_KEY_BYTES);
     }
@@ -80,6 +88,11 @@ public final class TransactionRun<T extends @Nullable Object> {
   /** Whether this run applied the transaction, rather than an earlier one with the same key. */
   public boolean applied() {
     return applied;
+  }
+
+  /** What this run is known to have changed. */
+  public List<Change> changes() {
+    return changes;
   }
 
   /** Runs to the end, and returns what the body last returned. */
@@ -120,7 +133,7 @@ public final class TransactionRun<T extends @Nullable Object> {
           attempts.forEach(Attempt::end);
           attempts.clear();
         }
-        var next = new Attempt(database, session, call, turn, first);
+        var next = new Attempt(database, session, call, turn, first, nested);
         attempts.add(next);
         RowId contested = attempt(call, next);
         if (contested == null) {
@@ -158,7 +171,7 @@ public final class TransactionRun<T extends @Nullable Object> {
     if (writes.isEmpty() && receipt == null) {
       RowId stale = findStale(call, attempt, false);
       if (stale == null) {
-        announcement = () -> attempt.committed(List.of());
+        announcement = () -> attempt.committed(List.of(), false);
       }
       return stale;
     }
@@ -206,7 +219,7 @@ public final class TransactionRun<T extends @Nullable Object> {
       return findReceipt(call) ? null : new RowId(Catalog.RECEIPTS.name(), receipt);
     }
     if (result instanceof WriteResult.Committed committed) {
-      announcement = () -> attempt.committed(commit.announce(committed));
+      announcement = () -> announce(attempt, commit, committed);
       return null;
     } else if (result instanceof WriteResult.Retry retry) {
       return RowId.of(commit.ops().get(retry.op()));
@@ -220,6 +233,11 @@ public final class TransactionRun<T extends @Nullable Object> {
       return RowId.of(op);
     }
     return abort(call, attempt, commit.error(failed), true);
+  }
+
+  private void announce(Attempt attempt, Commit commit, WriteResult.Committed result) {
+    changes = commit.announce(result);
+    attempt.committed(commit.ofApplication(changes), !changes.isEmpty());
   }
 
   /** Passes a failure on, unless it has an {@link #excuse}. */
@@ -302,7 +320,7 @@ public final class TransactionRun<T extends @Nullable Object> {
       if (row.filter(found -> found.version().stamp().equals(doubt.commit().stamp())).isPresent()) {
         applied = true;
         Commit commit = doubt.commit();
-        announcement = () -> doubt.attempt().committed(commit.announce(commit.outcome(Map.of())));
+        announcement = () -> announce(doubt.attempt(), commit, commit.outcome(Map.of()));
       }
     }
     return row.isPresent();

@@ -12,6 +12,7 @@ import cosmoskv.Row;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.ColumnType;
 import cosmoskv.schema.Index;
+import cosmoskv.schema.Index.Casing;
 import cosmoskv.schema.Table;
 import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.TableLayout;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -109,15 +111,20 @@ public final class Values {
 
   /** A primary key. */
   public static Key key(Table table, Key key) {
-    return tuple(table, table.key(), 0, key, "the key", Reason.INVALID_VALUE);
+    return tuple(table, table.key(), at -> Casing.EXACT, key, "the key", Reason.INVALID_VALUE);
   }
 
   /**
-   * A value for each of these columns, the first {@code blind} of them without case. A wrong number
-   * of values fails for {@code reason}.
+   * A value for each of these columns, compared as {@code casings} says of its position. A wrong
+   * number of values fails for {@code reason}.
    */
   public static Key tuple(
-      Table table, List<String> columns, int blind, Key key, String role, Reason reason) {
+      Table table,
+      List<String> columns,
+      IntFunction<Casing> casings,
+      Key key,
+      String role,
+      Reason reason) {
     if (key.size() != columns.size()) {
       String fault = role + " takes values for " + columns + ", but got " + key.size();
       throw RowErrors.of(reason, table.name(), fault);
@@ -127,8 +134,8 @@ public final class Values {
       String name = columns.get(i);
       Column column = name.equals(Index.STAMP) ? Column.string(name) : column(table, name);
       Object given = key.values().get(i);
-      boolean ignoreCase = i < blind;
-      Object value = requireNonNull(within(table, name, () -> column.keyValue(given, ignoreCase)));
+      Casing casing = casings.apply(i);
+      Object value = requireNonNull(within(table, name, () -> column.keyValue(given, casing)));
       // The end of a beginsWith range can be a byte longer than any stored value.
       requireShort(
           table,
@@ -217,7 +224,7 @@ public final class Values {
       list.forEach(element -> requireShort(table, column, element, maxBytes));
     } else if ((value instanceof String || value instanceof Key.Ranked)
         && value.toString().length() > maxBytes / 4) {
-      Object rank = table.rank(column, value, false);
+      Object rank = table.rank(column, value, Casing.EXACT);
       int bytes =
           Utf8.encodedLength(rank instanceof Key.Ranked ranked ? ranked.order() : value.toString());
       if (bytes > maxBytes) {

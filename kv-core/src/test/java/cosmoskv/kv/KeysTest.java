@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import cosmoskv.Key;
 import cosmoskv.Query;
 import cosmoskv.schema.Column;
+import cosmoskv.schema.Index.Casing;
 import cosmoskv.spi.Range;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
@@ -62,7 +63,13 @@ class KeysTest {
       @ForAll("texts") String prefix, @ForAll("texts") String text) {
     Query query = Query.of("t").beginsWith(prefix);
     var range =
-        new Range(null, Key.of(), ofString(query.lower()), ofString(query.upper()), false, 1);
+        new Range(
+            null,
+            Key.of(),
+            ofString(query.lower().get(0)),
+            ofString(query.upper().get(0)),
+            false,
+            1);
     assertThat(range.contains(Key.of(text))).isEqualTo(text.startsWith(prefix));
     assertThat(range.contains(Key.of(prefix + text))).isTrue();
   }
@@ -70,7 +77,9 @@ class KeysTest {
   private static Range.Bound ofString(Range.Bound given) {
     Column column = Column.string("c");
     Object[] values =
-        given.prefix().values().stream().map(value -> column.keyValue(value, false)).toArray();
+        given.prefix().values().stream()
+            .map(value -> column.keyValue(value, Casing.EXACT))
+            .toArray();
     return new Range.Bound(Key.of(values), given.inclusive());
   }
 

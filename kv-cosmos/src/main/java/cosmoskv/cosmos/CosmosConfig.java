@@ -99,13 +99,14 @@ public final class CosmosConfig {
   }
 
   /**
-   * Lets {@code hook} change the SDK's builder before each client starts. The builder comes with
-   * the account, gateway mode, and endpoint discovery off. The library sets the throttling retries
-   * and the item serializer afterwards, and refuses direct mode and a consistency weaker than the
-   * account's.
+   * Lets {@code hook} change the SDK's builder before each client starts, after any earlier hook.
+   * The builder comes with the account, gateway mode, and endpoint discovery off. The library sets
+   * the throttling retries and the item serializer afterwards, and refuses direct mode and a
+   * consistency weaker than the account's.
    */
   public CosmosConfig withClientOptions(Consumer<CosmosClientBuilder> hook) {
-    return new CosmosConfig(credentials, databaseId, containerId, hook, options, schemaLease);
+    return new CosmosConfig(
+        credentials, databaseId, containerId, clientOptions.andThen(hook), options, schemaLease);
   }
 
   /** Sets the options that every backend has. Unless they set a batching, the present one stays. */

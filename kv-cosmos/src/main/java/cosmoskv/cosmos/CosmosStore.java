@@ -14,6 +14,7 @@ import com.google.common.base.Preconditions;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import cosmoskv.Batching;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Fit;
@@ -273,6 +274,11 @@ final class CosmosStore implements KeyValueStore {
       }
     }
     return culprit;
+  }
+
+  @Override
+  public Optional<Batching> batching() {
+    return config.options().batching();
   }
 
   @Override

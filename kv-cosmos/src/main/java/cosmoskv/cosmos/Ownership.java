@@ -47,7 +47,8 @@ final class Ownership {
       if (!StorageLayout.isNamedBy(valueOf(engine.get()))) {
         throw refusal(
                 "its setting '%s' names another storage layout than %s %d"
-                    .formatted(Failures.ENGINE_SETTING, StorageLayout.NAME, StorageLayout.FORMAT))
+                    .formatted(
+                        Failures.ENGINE_SETTING, StorageLayout.NAME, StorageLayout.LATEST_FORMAT))
             .inSetting(Failures.ENGINE_SETTING);
       }
     } else if (unused) {

@@ -1,6 +1,5 @@
 package cosmoskv.dynamodb;
 
-import cosmoskv.Batching;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
@@ -32,7 +31,7 @@ public final class DynamoDb {
 
   /** The database in a migrated table. */
   public static Database open(String table, DatabaseOptions options, Schema... schemas) {
-    return Database.open(adapter(store(table, options), options), logged(options), schemas);
+    return Database.open(adapter(store(table, options), options), options, schemas);
   }
 
   /** The database in a migrated table. */
@@ -43,7 +42,7 @@ public final class DynamoDb {
   /** The database in a migrated table. */
   public static Database open(
       DynamoDbClient client, String table, DatabaseOptions options, Schema... schemas) {
-    return Database.open(adapter(store(client, table, options), options), logged(options), schemas);
+    return Database.open(adapter(store(client, table, options), options), options, schemas);
   }
 
   /** Like {@link #migrate(DynamoDbClient, String, Schema...)}, with a client of its own. */
@@ -68,12 +67,12 @@ public final class DynamoDb {
 
   /** The table's administration, which the caller closes. */
   public static Admin admin(String table, DatabaseOptions options) {
-    return Admin.on(adapter(store(table, options), options), logged(options));
+    return Admin.on(adapter(store(table, options), options), options);
   }
 
   /** The table's administration, which the caller closes. */
   public static Admin admin(DynamoDbClient client, String table, DatabaseOptions options) {
-    return Admin.on(adapter(store(client, table, options), options), logged(options));
+    return Admin.on(adapter(store(client, table, options), options), options);
   }
 
   /** The store in a table, to wrap or to test. */
@@ -84,12 +83,12 @@ public final class DynamoDb {
   /** The store in a table, on a client of its own whose builder {@code setup} has adjusted. */
   public static KeyValueStore store(
       Consumer<DynamoDbClientBuilder> setup, String table, DatabaseOptions options) {
-    return new DynamoStore(Client.own(setup), table, options.environment());
+    return new DynamoStore(Client.own(setup), table, options);
   }
 
   /** The store in a table, to wrap or to test. */
   public static KeyValueStore store(DynamoDbClient client, String table, DatabaseOptions options) {
-    return new DynamoStore(Client.lent(client), table, options.environment());
+    return new DynamoStore(Client.lent(client), table, options);
   }
 
   /**
@@ -102,10 +101,5 @@ public final class DynamoDb {
 
   private static DatabaseAdapter adapter(KeyValueStore store, DatabaseOptions options) {
     return KvAdapters.createKvAdapter(store, options.environment());
-  }
-
-  /** Transactions that share a total would cancel each other, so totals go through the log. */
-  private static DatabaseOptions logged(DatabaseOptions options) {
-    return options.batching().isPresent() ? options : options.withBatching(Batching.log());
   }
 }

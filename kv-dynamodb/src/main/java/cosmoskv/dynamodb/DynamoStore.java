@@ -1,12 +1,13 @@
 package cosmoskv.dynamodb;
 
 import com.google.common.base.Preconditions;
+import cosmoskv.Batching;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
+import cosmoskv.DatabaseOptions;
 import cosmoskv.limits.DynamoDbLimits;
 import cosmoskv.schema.Versions;
 import cosmoskv.spi.Call;
-import cosmoskv.spi.Environment;
 import cosmoskv.spi.Item;
 import cosmoskv.spi.ItemKey;
 import cosmoskv.spi.ItemOp;
@@ -45,6 +46,7 @@ final class DynamoStore implements KeyValueStore {
   private static final Duration SERVICE_TIME = Duration.ofSeconds(60);
 
   private final Client client;
+  private final Batching batching;
   private final Requests requests;
   private final Reads reads;
   private final Writes writes;
@@ -52,9 +54,11 @@ final class DynamoStore implements KeyValueStore {
   private final Queues queues;
   private final PartitionList partitions;
 
-  DynamoStore(Client client, String table, Environment environment) {
+  DynamoStore(Client client, String table, DatabaseOptions options) {
     this.client = client;
-    requests = new Requests(client, TableSetup.validName(table), environment);
+    // Transactions that share a total would cancel each other, so totals go through the log.
+    batching = options.batching().orElseGet(Batching::log);
+    requests = new Requests(client, TableSetup.validName(table), options.environment());
     reads = new Reads(requests);
     writes = new Writes(requests);
     actions = new Actions(table);
@@ -178,6 +182,11 @@ final class DynamoStore implements KeyValueStore {
                         .build())
             .toList());
     return true;
+  }
+
+  @Override
+  public Optional<Batching> batching() {
+    return Optional.of(batching);
   }
 
   @Override

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import static cosmoskv.spi.DatabaseAdapter.DEFAULT_PARTITION;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import cosmoskv.Batching;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Fit;
@@ -307,6 +308,11 @@ public final class FaultyStore implements KeyValueStore {
       afterCommit.accept(request);
     }
     return result;
+  }
+
+  @Override
+  public Optional<Batching> batching() {
+    return store.batching();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package cosmoskv.testkit;
 
+import cosmoskv.Batching;
 import cosmoskv.Fit;
 import cosmoskv.Key;
 import cosmoskv.StoredRow;
@@ -76,6 +77,11 @@ class ForwardingAdapter implements DatabaseAdapter {
   @Override
   public boolean deleteConsumed(Call call, TableLayout table, List<StoredRow> rows) {
     return next.deleteConsumed(call, table, rows);
+  }
+
+  @Override
+  public Optional<Batching> batching() {
+    return next.batching();
   }
 
   @Override

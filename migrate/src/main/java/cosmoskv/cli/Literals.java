@@ -5,6 +5,7 @@ import com.google.common.base.CharMatcher;
 import cosmoskv.DatabaseException;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.ColumnType;
+import cosmoskv.schema.Index.Casing;
 import cosmoskv.schema.Table;
 import java.math.BigDecimal;
 import java.util.List;
@@ -46,7 +47,7 @@ final class Literals {
         case NUMBER -> number(text);
         case BOOLEAN -> bool(text);
         case STRING, JSON -> text;
-        default -> column.keyValue(text, false);
+        default -> column.keyValue(text, Casing.EXACT);
       };
     } catch (Unfit | DatabaseException e) {
       throw Failure.wrongCall(
@@ -90,7 +91,7 @@ final class Literals {
 
   /** The text in which a column holds a decimal, a time or the like. */
   static String stored(Column column, Object value) {
-    return column.keyValue(value, false).toString();
+    return column.keyValue(value, Casing.EXACT).toString();
   }
 
   static BigDecimal decimal(String text) throws Unfit {

@@ -8,6 +8,7 @@ import cosmoskv.Query;
 import cosmoskv.Row;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.ColumnType;
+import cosmoskv.schema.Index.Casing;
 import cosmoskv.schema.Table;
 import cosmoskv.schema.Versions;
 import java.util.ArrayList;
@@ -84,7 +85,7 @@ final class RowChoice {
       throw Failure.wrongCall(
           "--where cannot compare '" + table.labelOf(column.name()) + "', which is a json column");
     }
-    Key wanted = Key.of(column.keyValue(Literals.argument(column, text), false));
+    Key wanted = Key.of(column.keyValue(Literals.argument(column, text), Casing.EXACT));
     // A live entity has nothing in the column that marks tombstones.
     Object absent = column.name().equals(Versions.DELETED) ? false : null;
     return row -> {
@@ -94,7 +95,7 @@ final class RowChoice {
               ? list.stream()
               : Stream.ofNullable(value == null ? absent : value);
       return values
-          .map(each -> column.rank(each, false))
+          .map(each -> column.rank(each, Casing.EXACT))
           .anyMatch(rank -> rank != null && Key.of(rank).equals(wanted));
     };
   }

@@ -1,6 +1,5 @@
 package cosmoskv.spring;
 
-import cosmoskv.Batching;
 import cosmoskv.DatabaseOptions;
 import cosmoskv.dynamodb.DynamoDb;
 import cosmoskv.spi.KeyValueStore;
@@ -15,7 +14,6 @@ final class DynamoDbBackend {
         beans.namesOf(DynamoDbClient.class).isEmpty()
             ? DynamoDb.store(table, options)
             : DynamoDb.store(beans.only(DynamoDbClient.class), table, options);
-    return new Backends.Opened(
-        store, options.withBatching(options.batching().orElseGet(Batching::log)));
+    return new Backends.Opened(store, options);
   }
 }

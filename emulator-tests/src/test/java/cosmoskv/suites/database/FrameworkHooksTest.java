@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import cosmoskv.Batching;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
+import cosmoskv.DatabaseOptions;
 import cosmoskv.Json;
 import cosmoskv.Key;
 import cosmoskv.Query;
@@ -25,6 +27,7 @@ import cosmoskv.memory.Memory;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
+import cosmoskv.suites.backend.Backend;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -33,6 +36,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** What web frameworks, tracers and other languages ask of a database. */
 class FrameworkHooksTest {
@@ -162,6 +167,19 @@ class FrameworkHooksTest {
       assertThat(boxed.get("boxes", Key.of("a")).orElseThrow().get("box"))
           .hasToString("{\"json\":{\"text\":\"[ 1.50 ]\"},\"key\":{\"values\":[\"a\",true]}}");
       assertThat(boxed.require(boxes, "a").box()).usingRecursiveComparison().isEqualTo(box);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"COSMOS", "DYNAMODB"})
+  void aBackendsBatching_holdsHoweverItIsOpened(Backend backend) {
+    DatabaseOptions options = DatabaseOptions.defaults();
+    try (Database bare = Database.open(backend.adapter(options.environment()), options);
+        Database chosen =
+            Database.open(
+                backend.adapter(options.environment()), options.withBatching(Batching.off()))) {
+      assertThat(bare.options().batching()).hasValue(Batching.log());
+      assertThat(chosen.options().batching()).hasValue(Batching.off());
     }
   }
 }

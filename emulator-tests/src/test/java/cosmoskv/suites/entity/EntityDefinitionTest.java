@@ -166,4 +166,15 @@ class EntityDefinitionTest {
         .as(report)
         .containsExactly(3, 4, 5, 6, 7, 8);
   }
+
+  @Test
+  void aKeyRecord_declaresTheElementOfAList() {
+    record Post(String id, String blog, List<String> tags) {}
+    record Whole(String blog, List<String> tags) {}
+    var posts = Entity.of("posts", Post.class, Post::id);
+
+    refused(
+        "declare the type of one element",
+        () -> posts.with(Group.on("byTag", Post.class, Whole.class)));
+  }
 }

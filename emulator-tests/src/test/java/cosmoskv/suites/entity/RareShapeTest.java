@@ -107,4 +107,39 @@ class RareShapeTest {
 
     assertThat(Schema.parse(old.toString())).isEqualTo(schema);
   }
+
+  record Pair<A, B>(A first, B second) {}
+
+  sealed interface Maybe<T> {}
+
+  record Some<T>(T value) implements Maybe<T> {}
+
+  record None<T>() implements Maybe<T> {}
+
+  record Cage<T extends Animal>(T animal) {}
+
+  record Wild(
+      String id,
+      Pair<String, ? extends Animal> pair,
+      List<? extends Pair<? extends Bird, List<? extends Animal>>> nested,
+      Maybe<? extends Animal> maybe,
+      Cage<?> cage) {}
+
+  @Test
+  void wildcards_standForTheirBounds() {
+    Entity<Wild, String> wilds = Entity.of("wilds", Wild.class, Wild::id);
+    Database db = Memory.open(Schema.of("app", 1, wilds));
+    var owl = new Owl(2);
+    var wild =
+        new Wild(
+            "a",
+            new Pair<>("x", owl),
+            List.of(new Pair<Owl, List<? extends Animal>>(owl, List.of(owl))),
+            new Some<>(owl),
+            new Cage<>(owl));
+
+    db.insert(wilds, wild);
+
+    assertThat(db.require(wilds, "a")).isEqualTo(wild);
+  }
 }

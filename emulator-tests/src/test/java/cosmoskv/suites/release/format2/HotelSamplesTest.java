@@ -16,6 +16,7 @@ import cosmoskv.admin.MigrationOptions;
 import cosmoskv.entity.Snapshot;
 import cosmoskv.insights.Totals;
 import cosmoskv.schema.Schema;
+import cosmoskv.schema.SchemaChange;
 import cosmoskv.schema.SchemaChange.Impact;
 import cosmoskv.suites.backend.DynamoServer;
 import cosmoskv.suites.release.Site;
@@ -57,7 +58,12 @@ class HotelSamplesTest {
       Snapshot saved = Snapshot.read(stores.copy(schema.id() + ".snapshot.json"));
       assertThat(saved.diff(schema).changes()).isEmpty();
     }
-    assertThat(Snapshot.read(stores.copy("hotel.snapshot.json")).diff(NEXT.schemas()[0]).impact())
+    // It lists no fields of the classes that Jackson maps, until it is saved again.
+    assertThat(Snapshot.read(stores.copy("hotel.snapshot.json")).diff(NEXT.schemas()[0]).changes())
+        .filteredOn(change -> change.impact() == Impact.BREAKING)
+        .extracting(SchemaChange::kind)
+        .containsOnly(SchemaChange.Kind.CLASS_UNRECORDED);
+    assertThat(Snapshot.of(RELEASED.schemas()[0]).diff(NEXT.schemas()[0]).impact())
         .isEqualTo(Impact.NEEDS_BACKFILL);
   }
 

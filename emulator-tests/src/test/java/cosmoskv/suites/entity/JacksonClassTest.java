@@ -1,0 +1,141 @@
+package cosmoskv.suites.entity;
+
+import static cosmoskv.suites.entity.Fixtures.fails;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import cosmoskv.Database;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.entity.Entity;
+import cosmoskv.schema.SchemaChange;
+import cosmoskv.schema.SchemaChange.Impact;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Components of classes that Jackson maps lose no field, on a write or between releases. */
+class JacksonClassTest {
+  private static final SimpleModule MODULE = new SimpleModule("classes");
+
+  public static class Card {
+    public String id = "c";
+    private String secret;
+    @JsonIgnore public int pin;
+    public transient String cache;
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Card card && id.equals(card.id);
+    }
+
+    @Override
+    public int hashCode() {
+      return id.hashCode();
+    }
+  }
+
+  public static final class GoldCard extends Card {
+    private int level = 3;
+  }
+
+  /** It has no {@code equals}. */
+  public static final class Wallet {
+    public List<Card> cards = new ArrayList<>();
+    public Map<String, Card> byName = Map.of();
+  }
+
+  record Owner(String id, Card card, Wallet wallet) {}
+
+  private static final Entity<Owner, String> OWNERS =
+      Entity.of("owners", Owner.class, Owner::id, MODULE);
+
+  private final Releases app = new Releases();
+
+  @Test
+  void aFieldThatJacksonSkips_isRefusedByName_atAnyDepth() {
+    Database db = app.deploy(OWNERS);
+    var secret = new Card();
+    secret.secret = "s";
+    var pin = new Card();
+    pin.pin = 7;
+    var listed = new Wallet();
+    listed.cards.add(secret);
+    var named = new Wallet();
+    named.byName = Map.of("a", pin);
+
+    Map.of(
+            "Card.secret", new Owner("a", secret, null),
+            "Card.pin", new Owner("a", pin, null),
+            "Wallet.cards[].secret", new Owner("a", null, listed),
+            "Wallet.byName[].pin", new Owner("a", null, named),
+            "Card would not", new Owner("a", new GoldCard(), null))
+        .forEach(
+            (field, owner) ->
+                assertThat(fails(Reason.INVALID_VALUE, () -> db.insert(OWNERS, owner)))
+                    .hasMessageContaining(field));
+    assertThat(db.query(OWNERS).count()).isZero();
+  }
+
+  @Test
+  void aTransientField_andOneThatHoldsNothing_areNoLoss() {
+    Database db = app.deploy(OWNERS);
+    var card = new Card();
+    card.cache = "warm";
+
+    db.insert(OWNERS, new Owner("a", card, new Wallet()));
+
+    assertThat(db.require(OWNERS, "a").card().cache).isNull();
+  }
+
+  public static final class Address {
+    public String city;
+  }
+
+  public static final class Place {
+    public String city;
+  }
+
+  public static final class Longer {
+    public String city;
+    public String zip;
+  }
+
+  public static final class Renamed {
+    public String town;
+  }
+
+  public static final class Retyped {
+    public List<String> city;
+  }
+
+  record V1(String id, Address home) {}
+
+  record Same(String id, Place home) {}
+
+  record Gains(String id, Longer home) {}
+
+  record Renames(String id, Renamed home) {}
+
+  record Retypes(String id, Retyped home) {}
+
+  @Test
+  void aChangeOfFields_isBreaking_andRefused_butANewClassNameIsNot() {
+    app.deploy(Entity.of("people", V1.class, V1::id, MODULE));
+
+    assertThat(app.diff(Entity.of("people", Same.class, Same::id, MODULE)).changes()).isEmpty();
+    Map.of(
+            "zip", Entity.of("people", Gains.class, Gains::id, MODULE),
+            "town", Entity.of("people", Renames.class, Renames::id, MODULE),
+            "city", Entity.of("people", Retypes.class, Retypes::id, MODULE))
+        .forEach(
+            (field, people) -> {
+              assertThat(app.diff(people).changes())
+                  .extracting(SchemaChange::impact)
+                  .containsExactly(Impact.BREAKING);
+              assertThat(fails(Reason.MIGRATION_REFUSED, () -> app.deploy(people)))
+                  .hasMessageContaining(field);
+            });
+  }
+}

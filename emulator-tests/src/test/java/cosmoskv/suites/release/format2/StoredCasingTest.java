@@ -1,0 +1,77 @@
+package cosmoskv.suites.release.format2;
+
+import static cosmoskv.suites.release.Checks.assertFails;
+import static cosmoskv.suites.release.Checks.assertSound;
+import static cosmoskv.suites.release.format2.Hotel.NEXT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import cosmoskv.DatabaseException.Reason;
+import cosmoskv.Key;
+import cosmoskv.admin.MigrationOptions;
+import cosmoskv.entity.Unique;
+import cosmoskv.schema.Schema;
+import cosmoskv.schema.TableSource;
+import cosmoskv.suites.release.Site;
+import cosmoskv.suites.release.format2.Guests.Guest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** An index of format 2 that ignores case keeps its keys, until a new one is added beside it. */
+class StoredCasingTest {
+  @TempDir Path folder;
+
+  private int formatOf(Site site) throws IOException {
+    Path file = folder.resolve("now.backup");
+    site.administer(admin -> admin.backup(file));
+    try (var in = new GZIPInputStream(Files.newInputStream(file))) {
+      return new ObjectMapper().readTree(in).path("format").asInt();
+    }
+  }
+
+  @Test
+  void onlyANewIndex_entersFormat3_andItRefusesRowsThatDifferOnlyInEncoding() throws Exception {
+    try (var stores = new Stores(folder)) {
+      Site site = stores.sqlite();
+      site.migrate(MigrationOptions.defaults(), NEXT.schemas());
+      assertThat(formatOf(site)).isEqualTo(2);
+
+      var guests = new Guests(3);
+      var byAnyName = Unique.on("byAnyName", Guest::name).ignoringCase();
+      Schema now = NEXT.schemas()[0];
+      Schema[] later = NEXT.schemas();
+      later[0] =
+          Schema.of(
+              now.id(),
+              now.version() + 1,
+              now.tables().stream()
+                  .map(
+                      table ->
+                          table.name().equals("guests") ? guests.entity.with(byAnyName) : table)
+                  .toArray(TableSource[]::new));
+      assertFails(Reason.UNIQUE_VIOLATION, () -> site.migrate(MigrationOptions.defaults(), later));
+      assertThat(formatOf(site)).isEqualTo(2);
+
+      site.use(NEXT.schemas(), db -> db.delete("guests", Key.of(Guests.COMBINING.id())));
+      site.migrate(MigrationOptions.defaults(), later);
+
+      assertThat(formatOf(site)).isEqualTo(3);
+      site.use(
+          later,
+          db -> {
+            assertThat(db.get(byAnyName, Guests.COMBINING.name())).contains(Guests.COMPOSED);
+            assertThat(db.get(guests.byName, Guests.COMBINING.name())).isEmpty();
+          });
+      site.use(
+          NEXT.schemas(),
+          db ->
+              assertFails(
+                  Reason.UNIQUE_VIOLATION, () -> db.insert(NEXT.guests.entity, Guests.COMBINING)));
+      assertSound(site);
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package cosmoskv.mapping;
+
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationConfig;
+import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
+import com.fasterxml.jackson.databind.jsontype.NamedType;
+import com.fasterxml.jackson.databind.ser.std.BeanSerializerBase;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * Lists the fields of a class that Jackson maps, at every depth, so that a change to them shows in
+ * the schema. Classes of the application are not named, and so may be renamed.
+ */
+final class ClassFields {
+  /** Only a generic class that wraps its own parameter goes deeper without a repeat. */
+  private static final int MAX_DEPTH = 32;
+
+  private static final ClassValue<List<Field>> FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected List<Field> computeValue(Class<?> type) {
+          List<Field> fields = new ArrayList<>();
+          for (Class<?> at = type; at != null && !isOpaque(at); at = at.getSuperclass()) {
+            Arrays.stream(at.getDeclaredFields())
+                .filter(
+                    field -> (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0)
+                .filter(field -> !field.isSynthetic() && field.trySetAccessible())
+                .forEach(fields::add);
+          }
+          return List.copyOf(fields);
+        }
+      };
+
+  private final ObjectMapper mapper;
+  private final List<String> lines = new ArrayList<>();
+
+  /** Where each class was first met. */
+  private final Map<JavaType, String> seen = new HashMap<>();
+
+  private ClassFields(ObjectMapper mapper) {
+    this.mapper = mapper;
+  }
+
+  /** The fields that hold an instance's state, inherited ones too, as far as they can be read. */
+  static List<Field> of(Class<?> type) {
+    return FIELDS.get(type);
+  }
+
+  /** Whether the class is the JDK's, whose fields differ from one release to the next. */
+  static boolean isOpaque(Class<?> type) {
+    ClassLoader loader = type.getClassLoader();
+    return loader == null || loader.equals(ClassLoader.getPlatformClassLoader());
+  }
+
+  /** A line such as {@code .address.city: String} for each field, and one for the whole. */
+  static List<String> describe(ObjectMapper mapper, JavaType type) {
+    var fields = new ClassFields(mapper);
+    fields.add("", type, 0);
+    return fields.lines;
+  }
+
+  private void add(String path, JavaType type, int depth) {
+    Class<?> raw = type.getRawClass();
+    SortedMap<String, JavaType> parts = new TreeMap<>();
+    String kind;
+    if (raw.isEnum()) {
+      kind = Arrays.stream(raw.getEnumConstants()).map(this::textOf).sorted().toList().toString();
+    } else if (type.isContainerType() || isOpaque(raw)) {
+      kind = isOpaque(raw) && !raw.isArray() ? raw.getSimpleName() : "container";
+      List<JavaType> contents =
+          raw.isArray() ? List.of(type.getContentType()) : type.getBindings().getTypeParameters();
+      for (int i = 0; i < contents.size(); i++) {
+        parts.put("<" + i + ">", contents.get(i));
+      }
+    } else if (seen.putIfAbsent(type, path) != null || depth > MAX_DEPTH) {
+      kind = "as '" + seen.get(type) + "'";
+    } else {
+      kind = "class";
+      addParts(type, parts);
+    }
+    lines.add(path.isEmpty() ? kind : path + ": " + kind);
+    parts.forEach((step, part) -> add(path + step, part, depth + 1));
+  }
+
+  private String textOf(Object constant) {
+    return mapper.valueToTree(constant).toString();
+  }
+
+  /** A bean's properties as they are stored. What another serializer writes, its fields tell. */
+  private void addParts(JavaType type, Map<String, JavaType> parts) {
+    JsonSerializer<?> serializer;
+    try {
+      serializer = mapper.getSerializerProviderInstance().findValueSerializer(type);
+    } catch (JsonMappingException e) {
+      throw new Unfit("Jackson cannot write " + type.getRawClass().getSimpleName(), e);
+    }
+    if (serializer instanceof BeanSerializerBase bean) {
+      bean.properties().forEachRemaining(each -> parts.put("." + each.getName(), each.getType()));
+    } else {
+      for (Field field : of(type.getRawClass())) {
+        JavaType owner = type.findSuperType(field.getDeclaringClass());
+        parts.put(
+            "." + field.getName(),
+            mapper.getTypeFactory().resolveMemberType(field.getGenericType(), owner.getBindings()));
+      }
+    }
+    SerializationConfig config = mapper.getSerializationConfig();
+    AnnotatedClass annotated = config.introspectClassAnnotations(type).getClassInfo();
+    for (NamedType each :
+        mapper.getSubtypeResolver().collectAndResolveSubtypesByClass(config, annotated)) {
+      if (each.getType() != type.getRawClass() && type.isTypeOrSuperTypeOf(each.getType())) {
+        String name = each.hasName() ? each.getName() : each.getType().getSimpleName();
+        parts.put("(" + name + ")", mapper.constructType(each.getType()));
+      }
+    }
+  }
+}
