@@ -31,6 +31,7 @@ import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -158,6 +159,7 @@ class DynamoTotalsTest {
     }
   }
 
+  @Tag("long")
   @Test
   void theLargestSketches_areFilled_andFitTheirItem() {
     Total.Builder builder = Total.builder("big").by("path");

@@ -31,6 +31,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -130,6 +131,7 @@ class FormatUpgradeTest {
     }
   }
 
+  @Tag("long")
   @Test
   void aMigrationThatDiesAtAnyRequest_isFinishedByTheNext_andLeavesNoProse() throws IOException {
     ManualEnvironment clock = Samples.clock();

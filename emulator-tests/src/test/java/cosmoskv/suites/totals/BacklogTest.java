@@ -37,6 +37,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -106,6 +107,7 @@ class BacklogTest {
     assertThat(totals.merged(Selection.of(HITS)).get("n")).isEqualTo(10 * events);
   }
 
+  @Tag("long")
   @ParameterizedTest
   @ValueSource(ints = {20, 100})
   void theLog_levelsOff_andDrains(int perSecond) {
@@ -122,6 +124,7 @@ class BacklogTest {
     assertExact();
   }
 
+  @Tag("long")
   @ParameterizedTest
   @ValueSource(ints = {1, 200, 3_000})
   void slicesOfAnyLength_finishABacklog_alsoAHugeRoundThatWasBegun(int millis) {
@@ -145,6 +148,7 @@ class BacklogTest {
     assertExact();
   }
 
+  @Tag("long")
   @Test
   void eventsThatOutrunCompaction_areSlowedToItsPace() {
     Shop.Client client = slow(RARELY);

@@ -26,6 +26,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -199,11 +200,18 @@ class FillRaceTest {
   }
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("cosmoskv.fillSeeds", 80));
+    return IntStream.range(3, Integer.getInteger("cosmoskv.fillSeeds", 80));
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void firstFillThatReturns_withMoreSeeds(int seed) {
+    firstFillThatReturns_leavesWhatADirectCountGives(seed);
   }
 
   @ParameterizedTest
-  @MethodSource("seeds")
+  @ValueSource(ints = {0, 1, 2})
   void firstFillThatReturns_leavesWhatADirectCountGives(int seed) {
     var race = new Race(seed);
 
@@ -258,6 +266,7 @@ class FillRaceTest {
   }
 
   /** Names this long make two chunks of 80 totals. */
+  @Tag("long")
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void crashAtEachRequest_andARerun_countOnce(boolean leased) {
