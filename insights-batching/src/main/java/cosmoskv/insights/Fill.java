@@ -81,11 +81,19 @@ public final class Fill {
   }
 
   /**
-   * Fills these measures in place of any chosen before, and leaves the others as they are, whatever
-   * the rules add to them.
+   * Fills these measures, and leaves the others as they are, whatever the rules add to them. A
+   * further call can narrow the choice, and is refused if it names a measure that was left out.
    */
   public Fill only(String... names) {
-    return new Fill(total, Arrays.stream(names).map(total::measure).toList(), lowering, sources);
+    List<Measure> chosen = Arrays.stream(names).distinct().map(total::measure).toList();
+    for (Measure measure : chosen) {
+      if (!measures.contains(measure)) {
+        String fault =
+            "an earlier only(...) left '%s' out of the fill. Name all the measures to fill in one call";
+        throw total.fault(Reason.INVALID_VALUE, fault.formatted(measure.name()));
+      }
+    }
+    return new Fill(total, chosen, lowering, sources);
   }
 
   /**

@@ -1,5 +1,6 @@
 package cosmoskv.insights;
 
+import com.google.common.collect.Comparators;
 import com.google.common.math.LongMath;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException.Reason;
@@ -8,7 +9,6 @@ import cosmoskv.Query;
 import cosmoskv.StoredRow;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.LocalTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +17,10 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** An immutable choice among the totals of one definition, by time and by dimension values. */
+/**
+ * An immutable choice among the totals of one definition, by time and by dimension values. Each
+ * condition narrows it, so conditions that exclude each other choose nothing.
+ */
 public final class Selection {
   /** The most buckets that are fetched by key; beyond that most are likely to be empty. */
   private static final int MAX_KEYS = 1_500;
@@ -32,52 +35,80 @@ public final class Selection {
   /** Values by the position of their dimension. */
   final Map<Integer, String> values;
 
-  private Selection(Total total, long first, long last, Map<Integer, String> values) {
+  /** The latest time given to {@code from}, and the earliest given to {@code to}. */
+  private final Instant start;
+
+  private final Instant end;
+
+  private Selection(
+      Total total, long first, long last, Map<Integer, String> values, Instant start, Instant end) {
     this.total = total;
     this.first = first;
     this.last = last;
     this.values = values;
+    this.start = start;
+    this.end = end;
   }
 
   /** All of them. */
   public static Selection of(Total total) {
-    return total.bucket().isPresent()
-        ? new Selection(total, Long.MIN_VALUE, Long.MAX_VALUE, Map.of())
-        : new Selection(total, 0, 0, Map.of());
+    var all =
+        new Selection(
+            total, Long.MIN_VALUE, Long.MAX_VALUE, Map.of(), Timeline.FIRST, Timeline.LAST);
+    return total.bucket().isPresent() ? all : all.notBefore(0).notAfter(0);
   }
 
-  /** Starts with the first bucket that holds {@code time} or a later moment. */
+  /** Leaves out the buckets before the first that holds {@code time} or a later chosen moment. */
   public Selection from(Instant time) {
-    return new Selection(total, timeline().firstFrom(time), last, values);
+    return within(Comparators.max(start, Timeline.checked(time)), end);
   }
 
-  /** Starts with the first bucket that holds part of this date, in the total's zone. */
+  /** Leaves out the buckets before the first that holds part of this date, in the total's zone. */
   public Selection from(LocalDate date) {
-    long label = timeline().labelOf(Timeline.checked(date).atStartOfDay());
-    return new Selection(total, label, last, values);
+    return notBefore(timeline().firstOn(date));
   }
 
-  /** Ends with the last bucket that holds {@code time} or an earlier moment, which is included. */
+  /** Leaves out the buckets after the last that holds {@code time} or an earlier chosen moment. */
   public Selection to(Instant time) {
-    return new Selection(total, first, timeline().lastUpTo(time), values);
+    return within(start, Comparators.min(end, Timeline.checked(time)));
   }
 
-  /** Ends with the last bucket that holds part of this date, in the total's zone. */
+  /** Leaves out the buckets after the last that holds part of this date, in the total's zone. */
   public Selection to(LocalDate date) {
-    long label = timeline().labelOf(Timeline.checked(date).atTime(LocalTime.MAX));
-    return new Selection(total, first, label, values);
+    return notAfter(timeline().lastOn(date));
   }
 
   /** Only those with this value of a dimension. */
   public Selection where(String dimension, String value) {
     Map<Integer, String> more = new HashMap<>(values);
-    more.put(total.positionOf(dimension), value);
-    return new Selection(total, first, last, Map.copyOf(more));
+    String earlier = more.put(total.positionOf(dimension), value);
+    var chosen = new Selection(total, first, last, Map.copyOf(more), start, end);
+    return earlier == null || earlier.equals(value) ? chosen : chosen.none();
   }
 
   /** Leaves out the buckets that start earlier. */
   Selection notBefore(long label) {
-    return new Selection(total, Math.max(first, label), last, values);
+    return new Selection(total, Math.max(first, label), last, values, start, end);
+  }
+
+  private Selection notAfter(long label) {
+    return new Selection(total, first, Math.min(last, label), values, start, end);
+  }
+
+  /**
+   * Both times settle both ends, as days overlap where the clocks go back across midnight. Times in
+   * the wrong order keep a bucket only if it holds all the moments between them.
+   */
+  private Selection within(Instant from, Instant to) {
+    Timeline timeline = timeline();
+    var timed = new Selection(total, first, last, values, from, to);
+    return from.isAfter(to)
+        ? timed.notBefore(timeline.lastWithin(to, from)).notAfter(timeline.firstWithin(to, from))
+        : timed.notBefore(timeline.firstWithin(from, to)).notAfter(timeline.lastWithin(from, to));
+  }
+
+  private Selection none() {
+    return notBefore(Long.MAX_VALUE).notAfter(Long.MIN_VALUE);
   }
 
   private Timeline timeline() {

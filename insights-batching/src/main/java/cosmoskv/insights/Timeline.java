@@ -5,6 +5,7 @@ import cosmoskv.DatabaseException.Reason;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.zone.ZoneOffsetTransition;
@@ -18,8 +19,8 @@ import java.util.stream.LongStream;
  * differ may put a moment near midnight in different days, but never store one day twice.
  */
 record Timeline(Bucket span, ZoneId zone) {
-  private static final Instant FIRST = Instant.parse("0001-01-01T00:00:00Z");
-  private static final Instant END = Instant.parse("+10000-01-01T00:00:00Z");
+  static final Instant FIRST = Instant.parse("0001-01-01T00:00:00Z");
+  static final Instant LAST = Instant.parse("9999-12-31T23:59:59.999999999Z");
 
   /** UTC has many names, which all give the same total. */
   Timeline {
@@ -32,33 +33,51 @@ record Timeline(Bucket span, ZoneId zone) {
 
   /** The label of the bucket that holds a moment. */
   long labelOf(Instant time) {
-    requireYear(!time.isBefore(FIRST) && time.isBefore(END));
-    return labelOf(LocalDateTime.ofInstant(time, zone));
-  }
-
-  /** The label of the bucket that holds a reading of the zone's clocks. */
-  long labelOf(LocalDateTime local) {
-    return millisOf(span.floor(local));
+    return labelOf(LocalDateTime.ofInstant(checked(time), zone));
   }
 
   /**
-   * The first bucket that holds this moment or a later one: a day may {@linkplain #endOf return}.
+   * The first bucket that holds a moment from {@code start} to {@code end}, both included. It is
+   * not that of the start if an earlier day {@linkplain #endOf returns} by the end.
    */
-  long firstFrom(Instant time) {
-    long label = labelOf(time);
-    long before = millisOf(localOf(label).minus(1, span.unit));
-    return endOf(before).isAfter(time) ? before : label;
+  long firstWithin(Instant start, Instant end) {
+    ZoneOffsetTransition change = zone.getRules().nextTransition(start);
+    return change == null || change.getInstant().isAfter(end)
+        ? labelOf(start)
+        : Math.min(labelOf(start), labelOf(change.getDateTimeAfter()));
   }
 
-  /** The last bucket that holds this moment or an earlier one. */
-  long lastUpTo(Instant time) {
-    long label = labelOf(time);
-    long after = millisOf(next(label));
-    return startOf(after).isAfter(time) ? label : after;
+  /** The last such bucket, which the clocks may have left again by the end. */
+  long lastWithin(Instant start, Instant end) {
+    ZoneOffsetTransition change = zone.getRules().previousTransition(end.plusNanos(1));
+    return change == null || !change.getInstant().isAfter(start)
+        ? labelOf(end)
+        : Math.max(labelOf(end), labelOf(change.getDateTimeBefore().minusNanos(1)));
   }
 
-  /** The date, if it is one that totals can have. */
-  static LocalDate checked(LocalDate date) {
+  /**
+   * The label of the day, week or month that holds a date, or of the date's first hour or minute.
+   */
+  long firstOn(LocalDate date) {
+    return labelOf(checked(date).atStartOfDay());
+  }
+
+  /** The same, or the label of the date's last hour or minute. */
+  long lastOn(LocalDate date) {
+    return labelOf(checked(date).atTime(LocalTime.MAX));
+  }
+
+  private long labelOf(LocalDateTime local) {
+    return millisOf(span.floor(local));
+  }
+
+  /** The moment, if it is one that totals can have. */
+  static Instant checked(Instant time) {
+    requireYear(!time.isBefore(FIRST) && !time.isAfter(LAST));
+    return time;
+  }
+
+  private static LocalDate checked(LocalDate date) {
     requireYear(date.getYear() >= 1 && date.getYear() <= 9999);
     return date;
   }

@@ -200,6 +200,10 @@ public final class Total {
   }
 
   DatabaseException fault(Reason reason, String fault) {
+    return fault(name, reason, fault);
+  }
+
+  private static DatabaseException fault(String name, Reason reason, String fault) {
     return new DatabaseException(reason, "Total '" + name + "': " + fault);
   }
 
@@ -265,7 +269,10 @@ public final class Total {
     return series + measureNames();
   }
 
-  /** Collects a total's parts. */
+  /**
+   * Collects a total's parts. Measures add up. A second {@code by}, {@code per} or {@code
+   * retention} is refused if it differs from the first.
+   */
   public static final class Builder {
     private final String name;
     private final List<Measure> measures = new ArrayList<>();
@@ -281,7 +288,8 @@ public final class Total {
     /** Keeps a total for each combination of these dimensions' values, which are text. */
     @CanIgnoreReturnValue
     public Builder by(String... dimensionNames) {
-      dimensions = List.of(dimensionNames);
+      List<String> earlier = dimensions.isEmpty() ? null : dimensions;
+      dimensions = once("by", earlier, List.of(dimensionNames), "Name all dimensions in one call");
       return this;
     }
 
@@ -294,15 +302,25 @@ public final class Total {
     /** Keeps a total for each day, week or month of a time zone. The zone cannot change later. */
     @CanIgnoreReturnValue
     public Builder per(Bucket span, ZoneId zone) {
-      timeline = new Timeline(requireNonNull(span, "span"), requireNonNull(zone, "zone"));
+      var given = new Timeline(requireNonNull(span, "span"), requireNonNull(zone, "zone"));
+      timeline = once("per", timeline, given, "Declare a total for each kind of bucket");
       return this;
     }
 
     /** Removes each total this long after its bucket ends. */
     @CanIgnoreReturnValue
     public Builder retention(Duration duration) {
-      retention = duration;
+      retention = once("retention", retention, duration, "Give it once");
       return this;
+    }
+
+    private <T> T once(String call, @Nullable T earlier, T given, String advice) {
+      if (earlier != null && !earlier.equals(given)) {
+        String fault =
+            "%s(...) is given twice, as %s and as %s. %s. If the total is already stored, keep only the last call";
+        throw fault(name, Reason.INVALID_SCHEMA, fault.formatted(call, earlier, given, advice));
+      }
+      return given;
     }
 
     /** Adds a sum of amounts that are zero or more. */

@@ -1,6 +1,7 @@
 package cosmoskv.insights;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -10,6 +11,7 @@ import java.time.ZoneId;
 import java.time.temporal.IsoFields;
 import java.time.zone.ZoneOffsetTransition;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,7 +20,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Buckets against the calendar of {@code java.time}. */
 class TimelineTest {
-  private static final Instant FROM = Instant.parse("1970-01-01T00:00:00Z");
+  private static final Instant FROM = Instant.parse("1800-01-01T00:00:00Z");
   private static final Instant UNTIL = Instant.parse("2040-01-01T00:00:00Z");
 
   /** What all the moments of one bucket share, and no others. */
@@ -42,10 +44,27 @@ class TimelineTest {
                 !time.isBefore(start) && !time.isAfter(last),
                 period(timeline, start).equals(period) && timeline.labelOf(start) == label,
                 period(timeline, last).equals(period) && timeline.labelOf(last) == label,
+                timeline.firstOn(LocalDate.ofInstant(time, timeline.zone())) == label,
+                timeline.lastOn(LocalDate.ofInstant(time, timeline.zone())) == label,
                 !period(timeline, start.minusMillis(1)).equals(period),
                 !period(timeline, last.plusMillis(1)).equals(period)))
         .as("%s at %s", timeline, time)
         .doesNotContain(false);
+  }
+
+  /** The times are in order, and have the moments on both sides of a change among them. */
+  private static void checkRanges(Timeline timeline, List<Instant> times) {
+    for (int first = 0; first < times.size(); first++) {
+      Instant start = times.get(first);
+      var labels = new LongSummaryStatistics();
+      for (Instant end : times.subList(first, times.size())) {
+        labels.accept(timeline.labelOf(end));
+        if (timeline.firstWithin(start, end) != labels.getMin()
+            || timeline.lastWithin(start, end) != labels.getMax()) {
+          fail("%s from %s to %s", timeline, start, end);
+        }
+      }
+    }
   }
 
   @ParameterizedTest
@@ -56,13 +75,17 @@ class TimelineTest {
     int changes = 0;
     for (String id : new TreeSet<>(ZoneId.getAvailableZoneIds())) {
       var timeline = new Timeline(span, ZoneId.of(id));
-      check(timeline, FROM.plusMillis(random.nextLong(UNTIL.toEpochMilli())));
+      check(timeline, Instant.ofEpochMilli(random.nextLong(UNTIL.toEpochMilli())));
       for (ZoneOffsetTransition change = timeline.zone().getRules().nextTransition(FROM);
           change != null && change.getInstant().isBefore(UNTIL);
           change = timeline.zone().getRules().nextTransition(change.getInstant()), changes++) {
         check(timeline, change.getInstant());
         check(timeline, change.getInstant().minusMillis(1));
         check(timeline, change.getInstant().plusMillis(random.nextLong(-day, day)));
+        Instant at = change.getInstant();
+        Instant before = at.minusMillis(random.nextLong(1, day / 12));
+        Instant after = at.plusMillis(random.nextLong(day / 12));
+        checkRanges(timeline, List.of(before, at.minusNanos(1), at, after));
       }
     }
     assertThat(changes).isGreaterThan(10_000);
@@ -83,23 +106,10 @@ class TimelineTest {
   void unusualBuckets_haveTheirRealStartAndLength(
       ZoneId zone, Bucket span, LocalDate date, Instant start, Duration length) {
     var timeline = new Timeline(span, zone);
-    long label = timeline.labelOf(date.atStartOfDay());
+    long label = timeline.firstOn(date);
 
     assertThat(timeline.startOf(label)).isEqualTo(start);
     assertThat(timeline.endOf(label)).isEqualTo(start.plus(length));
-  }
-
-  /** The clocks of St. John's went back from 00:01 to 23:01, at 02:31 UTC. */
-  @ParameterizedTest
-  @CsvSource({"02:29:59, 6, 6", "02:30:30, 6, 7", "02:31:30, 6, 7", "03:30:00, 7, 7"})
-  void aRange_takesInBothDays_whileTheyOverlap(String utc, int first, int last) {
-    var days = new Timeline(Bucket.DAY, ZoneId.of("America/St_Johns"));
-    Instant time = Instant.parse("2010-11-07T" + utc + "Z");
-
-    assertThat(days.firstFrom(time))
-        .isEqualTo(days.labelOf(LocalDate.of(2010, 11, first).atStartOfDay()));
-    assertThat(days.lastUpTo(time))
-        .isEqualTo(days.labelOf(LocalDate.of(2010, 11, last).atStartOfDay()));
   }
 
   /** The offsets stand for two databases' views of a zone that has given up summer time. */
