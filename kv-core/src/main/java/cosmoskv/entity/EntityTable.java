@@ -1,6 +1,7 @@
 package cosmoskv.entity;
 
 import cosmoskv.schema.Column;
+import cosmoskv.schema.Fact;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Table;
 import cosmoskv.schema.Versions;
@@ -40,9 +41,12 @@ final class EntityTable {
           Column.integer(Versions.VERSION).orNull(),
           Column.integer(Versions.OLDEST).orNull(),
           Column.json(Versions.WAS).orNull());
+    }
+    List<Fact> history = version.history();
+    if (version.number > 1 || history.stream().anyMatch(Fact::isClass)) {
       table.upgrade(new Steps(codec, indexes));
     }
-    table.history(version.history());
+    table.history(history);
     return key.isEmpty()
         ? table.columns(Column.string(Codec.SINGLE)).key(Codec.SINGLE)
         : table.key(key.toArray(String[]::new));

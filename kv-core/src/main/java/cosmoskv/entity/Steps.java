@@ -3,9 +3,11 @@ package cosmoskv.entity;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.MapMaker;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.Row;
+import cosmoskv.schema.Fact;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Table;
 import cosmoskv.schema.Upgrade;
@@ -14,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** An entity's upgrade steps, as migrations and the row API apply them. */
@@ -47,6 +50,9 @@ final class Steps implements Upgrade {
 
   @Override
   public void rehearse(Row row, Table inForce) {
+    if (inForce.history().stream().anyMatch(Fact::isUnrecorded)) {
+      invalidIfUnread(() -> latest.decode(row));
+    }
     if (latest.version().number > inForce.versions().latest()) {
       Row stored = row.with(changes(row, inForce));
       Row read = stored.with(upgrade(latest, stored));
@@ -65,8 +71,13 @@ final class Steps implements Upgrade {
   }
 
   private static Row upgrade(Codec<?> codec, Row row) {
+    return invalidIfUnread(() -> codec.upgrade(row));
+  }
+
+  @CanIgnoreReturnValue
+  private static <R> R invalidIfUnread(Supplier<R> read) {
     try {
-      return codec.upgrade(row);
+      return read.get();
     } catch (DatabaseException e) {
       throw new DatabaseException(Reason.INVALID_VALUE, requireNonNull(e.getMessage()), e);
     }

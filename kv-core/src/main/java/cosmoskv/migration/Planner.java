@@ -24,7 +24,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -57,10 +56,6 @@ public record Planner(
    * @param steps the change in words
    */
   record Move(@Nullable StoredSchema before, Needs needs, StoredSchema after, List<String> steps) {}
-
-  /** Breaking changes that are made unasked, as only the code decides whether they do harm. */
-  private static final Set<Kind> LEFT_TO_THE_TEAM =
-      Set.of(Kind.VALUES_ADDED, Kind.CLASS_UNRECORDED);
 
   static final String NEEDS_STEPS =
       " needs the entity's upgrade steps, so migrate from the application's code, not from a file";
@@ -279,7 +274,8 @@ public record Planner(
   }
 
   private static boolean rewrites(SchemaChange change) {
-    return change.impact() == SchemaChange.Impact.NEEDS_BACKFILL
+    return (change.impact() == SchemaChange.Impact.NEEDS_BACKFILL
+            && change.kind() != Kind.CLASS_UNRECORDED)
         || change.kind() == Kind.RETENTION_SHORTENED;
   }
 
@@ -351,7 +347,8 @@ public record Planner(
         faults.add("to " + change + NEEDS_STEPS);
       } else if (loss == null
           && change.impact() == SchemaChange.Impact.BREAKING
-          && !LEFT_TO_THE_TEAM.contains(change.kind())) {
+          // Only the code decides whether a new value does harm.
+          && change.kind() != Kind.VALUES_ADDED) {
         faults.add(
             "no migration can "
                 + change.description()

@@ -5,6 +5,7 @@ import cosmoskv.catalog.StoredSchema;
 import cosmoskv.catalog.StoredSchema.Work;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Definition;
+import cosmoskv.schema.Fact;
 import cosmoskv.schema.Index;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.SchemaChange;
@@ -38,7 +39,8 @@ public final class Transitions {
 
   /**
    * Starts to build the wanted indexes, and has new upgrade steps tried on the rows of tables with
-   * indexes. Changes nothing if there is neither.
+   * indexes, as are classes whose fields were not recorded. Changes nothing if there is none of
+   * these.
    */
   static StoredSchema build(StoredSchema stored, Schema wanted, int slots) {
     StoredSchema next =
@@ -46,7 +48,9 @@ public final class Transitions {
     Work work = next.work();
     Map<String, Integer> rewrite = new TreeMap<>(work.rewrite());
     List<Table> upgraded =
-        wanted.tables().stream().filter(table -> hasNewSteps(stored, table)).toList();
+        wanted.tables().stream()
+            .filter(table -> hasNewSteps(stored, table) || hasUntriedClass(stored, table))
+            .toList();
     upgraded.forEach(table -> rewrite.putIfAbsent(table.name(), 0));
     // What a definition gains starts empty, whatever was stored under its name before.
     List<Definition> grown =
@@ -67,6 +71,13 @@ public final class Transitions {
             .table(wanted.name())
             .filter(inForce -> wanted.versions().latest() > inForce.versions().latest())
             .isPresent();
+  }
+
+  private static boolean hasUntriedClass(StoredSchema stored, Table wanted) {
+    return wanted.upgrade().isPresent()
+        && stored.schema().table(wanted.name()).stream()
+            .flatMap(inForce -> inForce.history().stream())
+            .anyMatch(Fact::isUnrecorded);
   }
 
   /** Gives up the indexes that were being built, and the columns that came with them. */

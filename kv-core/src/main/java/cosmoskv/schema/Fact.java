@@ -31,12 +31,12 @@ public record Fact(int version, String path, String type, List<String> names, bo
   }
 
   /** Whether Jackson maps the value. */
-  boolean isClass() {
+  public boolean isClass() {
     return type.equals("jackson");
   }
 
   /** Whether it is of a class whose fields were not listed. */
-  boolean isUnrecorded() {
+  public boolean isUnrecorded() {
     return isClass() && names.isEmpty();
   }
 

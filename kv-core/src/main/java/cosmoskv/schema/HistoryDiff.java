@@ -118,8 +118,8 @@ record HistoryDiff(TableDiff diff) {
       diff.add(
           Kind.CLASS_UNRECORDED,
           column,
-          "take on trust " + place + " of",
-          "its fields were not recorded. If they have changed, one release may fail on the other's rows; if not, nothing is wrong, and a new snapshot will have them");
+          "record the fields of " + place + " of",
+          "they are unknown so far, so leave the class unchanged in this version, or the previous release may fail on new rows");
     } else if (!had.equals(has)) {
       Set<String> fields =
           Sets.symmetricDifference(new TreeSet<>(had.names()), new TreeSet<>(has.names()));

@@ -17,7 +17,7 @@ public record SchemaChange(
   public enum Impact {
     /** Nothing, and the previous release keeps working. */
     SAFE,
-    /** Migration rewrites each of them. */
+    /** Migration goes through each of them, mostly to rewrite it. */
     NEEDS_BACKFILL,
     /** It loses data, fails the previous release, or cannot be made. */
     BREAKING
@@ -74,9 +74,9 @@ public record SchemaChange(
     VALUES_ADDED(Impact.BREAKING),
     /**
      * One of the schemas does not list the fields of a class that Jackson maps, so nobody can tell
-     * whether they have changed. A migration goes ahead.
+     * whether they have changed. A migration from code tries the class on every row.
      */
-    CLASS_UNRECORDED(Impact.BREAKING),
+    CLASS_UNRECORDED(Impact.NEEDS_BACKFILL),
     /** An entity's code no longer has its early versions, so no row may be of one. */
     HISTORY_TRIMMED(Impact.SAFE),
     /** A version of an entity was edited or removed. */

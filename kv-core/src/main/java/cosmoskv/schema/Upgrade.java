@@ -11,6 +11,9 @@ public interface Upgrade {
   /** The columns to set so that the row is as the definition in force would write it. */
   Row changes(Row row, Table inForce);
 
-  /** Throws if a step that is not yet in force would change the row's values in an index. */
+  /**
+   * Throws if a step that is not yet in force would change the row's values in an index, or a class
+   * whose fields are not yet recorded cannot read it.
+   */
   void rehearse(Row row, Table inForce);
 }

@@ -7,6 +7,7 @@ import static cosmoskv.suites.admin.Users.BY_EMAIL;
 import static cosmoskv.suites.admin.Users.BY_TAG;
 import static cosmoskv.suites.admin.Users.NOTE;
 import static cosmoskv.suites.admin.Users.fill;
+import static cosmoskv.suites.admin.Users.keyedBy;
 import static cosmoskv.suites.admin.Users.table;
 import static cosmoskv.suites.admin.Users.user;
 import static cosmoskv.suites.admin.Users.version;
@@ -258,8 +259,8 @@ class MigrationSafetyTest {
             version(3, table().columns(Column.string("name"), NOTE)), "not nullable",
             version(3, table().columns(Column.integer("note").orNull())), "change the type",
             version(3, table().columns(NOTE.limitedTo(5))), "tighten",
-            version(3, table().columns(NOTE).key("email")), "change the key",
-            version(1, table().key("email")), "no longer suits");
+            version(3, keyedBy("email").columns(NOTE)), "change the key",
+            version(1, keyedBy("email")), "no longer suits");
     try (var lab = new Lab(Kind.MEMORY)) {
       lab.start(version(2, table().columns(NOTE)));
       List<Request.Kind> sent = new ArrayList<>();
@@ -276,7 +277,7 @@ class MigrationSafetyTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"{\"layout\":\"cosmos-kv\",\"format\":3}", "\"v7\"", "not JSON", ""})
+  @ValueSource(strings = {"{\"layout\":\"cosmos-kv\",\"format\":4}", "\"v7\"", "not JSON", ""})
   void aForeignEngine_isRefusedUntouched(String value) {
     try (var lab = new Lab(Kind.MEMORY)) {
       lab.store.prepare(Call.start());

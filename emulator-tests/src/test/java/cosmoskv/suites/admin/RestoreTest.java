@@ -264,7 +264,7 @@ class RestoreTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "\"format\":2|\"format\":3|format 3",
+        "\"format\":2|\"format\":4|format 4",
         "\"age\":50|\"age\":\"old\"|line 45: Column 'age'",
         "\"age\":50,||line 45: Table 'users', column 'age'",
         "\"far\",\"table\":\"users\"|\"far\",\"table\":\"x\"|line 43: it names no table"

@@ -25,6 +25,10 @@ final class Users {
   private Users() {}
 
   static Table.Builder table(Index... indexes) {
+    return keyedBy("id").indexes(indexes);
+  }
+
+  static Table.Builder keyedBy(String key) {
     return Table.builder("users")
         .columns(
             Column.string("id"),
@@ -34,8 +38,7 @@ final class Users {
             Column.string("tags").list().orNull(),
             Column.integer("seen").orNull(),
             Column.counter("visits"))
-        .key("id")
-        .indexes(indexes);
+        .key(key);
   }
 
   static Schema version(int version, Index... indexes) {

@@ -237,7 +237,7 @@ class MigrationTest {
   void refusesAnotherLayoutBeforeRepairingAnything() {
     migrate();
     ObjectNode engine = engineItem();
-    engine.withObjectProperty("row").put("value", "{\"layout\":\"cosmos-kv\",\"format\":3}");
+    engine.withObjectProperty("row").put("value", "{\"layout\":\"cosmos-kv\",\"format\":4}");
     container().upsertItem(engine);
     container().replace(definition().setDefaultTimeToLiveInSeconds(null));
 

@@ -8,8 +8,10 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.entity.Entity;
+import cosmoskv.schema.Schema;
 import cosmoskv.schema.SchemaChange;
 import cosmoskv.schema.SchemaChange.Impact;
+import cosmoskv.schema.SchemaDiff;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -137,5 +139,30 @@ class JacksonClassTest {
               assertThat(fails(Reason.MIGRATION_REFUSED, () -> app.deploy(people)))
                   .hasMessageContaining(field);
             });
+  }
+
+  @Test
+  void whereNoFieldsWereRecorded_noChangeIsSafe_andTheMigrationTriesTheRows() {
+    var people = Entity.of("people", V1.class, V1::id, MODULE);
+    // As the second release stored it.
+    Schema unrecorded =
+        Schema.parse(
+            Schema.of("app", 1, people)
+                .toJson()
+                .replaceAll("(\"jackson\"),\"names\":\\[.*?]", "$1"));
+    app.admin.migrate(unrecorded);
+    var home = new Address();
+    home.city = "Oslo";
+    app.open(app.connect(), Schema.of("app", 1, people)).insert(people, new V1("a", home));
+    Schema renames = Schema.of("app", 2, Entity.of("people", Renames.class, Renames::id, MODULE));
+
+    assertThat(SchemaDiff.between(unrecorded, renames).impact()).isEqualTo(Impact.NEEDS_BACKFILL);
+    assertThat(fails(Reason.MIGRATION_REFUSED, () -> app.admin.migrate(renames)))
+        .hasMessageContaining("home");
+
+    app.admin.migrate(Schema.of("app", 2, people));
+    Schema gains = Schema.of("app", 3, Entity.of("people", Gains.class, Gains::id, MODULE));
+    assertThat(fails(Reason.MIGRATION_REFUSED, () -> app.admin.migrate(gains)))
+        .hasMessageContaining("zip");
   }
 }

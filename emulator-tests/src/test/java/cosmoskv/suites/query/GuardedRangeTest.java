@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -56,7 +57,7 @@ class GuardedRangeTest {
         tx -> {
           long count = tx.query(keys.byTenant, "t").count();
           if (attempts.incrementAndGet() == 1) {
-            rival.run();
+            CompletableFuture.runAsync(rival).join();
           }
           if (writes) {
             tx.put(keys.entity, key(999).in("log").ranked(lab.clock.random()));
@@ -101,7 +102,8 @@ class GuardedRangeTest {
     db.useTransaction(
         tx -> {
           tx.put(keys.entity, key(0));
-          db.insert(keys.entity, key(attempts.incrementAndGet()));
+          CompletableFuture.runAsync(() -> db.insert(keys.entity, key(attempts.incrementAndGet())))
+              .join();
         });
 
     assertThat(attempts).hasValue(1);

@@ -26,8 +26,12 @@ class DefinitionChangeTest {
   private int version = 1;
 
   private static Total.Builder visits(int days) {
+    return visits("page", days);
+  }
+
+  private static Total.Builder visits(String dimension, int days) {
     return Total.builder("visits")
-        .by("page")
+        .by(dimension)
         .per(Bucket.DAY)
         .retention(Duration.ofDays(days))
         .counter("n");
@@ -100,7 +104,7 @@ class DefinitionChangeTest {
     deploy(visits(2).distinct("users").build());
 
     for (Total.Builder next :
-        List.of(visits(2).distinct("users").by("country"), visits(2).distinct("users", 0.05))) {
+        List.of(visits("country", 2).distinct("users"), visits(2).distinct("users", 0.05))) {
       Shop.assertFails(Reason.MIGRATION_REFUSED, "visits", () -> deploy(next.build()));
     }
   }

@@ -16,7 +16,6 @@ import cosmoskv.admin.MigrationOptions;
 import cosmoskv.entity.Snapshot;
 import cosmoskv.insights.Totals;
 import cosmoskv.schema.Schema;
-import cosmoskv.schema.SchemaChange;
 import cosmoskv.schema.SchemaChange.Impact;
 import cosmoskv.suites.backend.DynamoServer;
 import cosmoskv.suites.release.Site;
@@ -58,12 +57,7 @@ class HotelSamplesTest {
       Snapshot saved = Snapshot.read(stores.copy(schema.id() + ".snapshot.json"));
       assertThat(saved.diff(schema).changes()).isEmpty();
     }
-    // It lists no fields of the classes that Jackson maps, until it is saved again.
-    assertThat(Snapshot.read(stores.copy("hotel.snapshot.json")).diff(NEXT.schemas()[0]).changes())
-        .filteredOn(change -> change.impact() == Impact.BREAKING)
-        .extracting(SchemaChange::kind)
-        .containsOnly(SchemaChange.Kind.CLASS_UNRECORDED);
-    assertThat(Snapshot.of(RELEASED.schemas()[0]).diff(NEXT.schemas()[0]).impact())
+    assertThat(Snapshot.read(stores.copy("hotel.snapshot.json")).diff(NEXT.schemas()[0]).impact())
         .isEqualTo(Impact.NEEDS_BACKFILL);
   }
 
