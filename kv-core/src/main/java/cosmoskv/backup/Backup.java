@@ -101,9 +101,11 @@ public final class Backup {
   }
 
   /** Saves one partition, or with null all. */
-  public static BackupSummary run(Job job, Path file, @Nullable String only, boolean resume) {
+  public static BackupSummary run(Job job, Path name, @Nullable String only, boolean resume) {
     try {
-      requireReplaceable(file);
+      Path file = replaceable(name);
+      // Writers are not troubled for a file that cannot be written.
+      new Scratch(file).close();
       Instant began = Instant.ofEpochMilli(job.environment().millis());
       try (DatabaseAdapter snapshot = job.step(job.root()::snapshot).orElse(null)) {
         if (snapshot != null) {
@@ -123,21 +125,29 @@ public final class Backup {
         }
       }
     } catch (IOException e) {
-      throw BackupFile.failure("write", file, e);
+      throw BackupFile.failure("write", name, e);
     } catch (UncheckedIOException e) {
-      throw BackupFile.failure("write", file, requireNonNull(e.getCause()));
+      throw BackupFile.failure("write", name, requireNonNull(e.getCause()));
     }
   }
 
-  private static void requireReplaceable(Path file) throws IOException {
-    if (Files.exists(file)
-        && (Files.isDirectory(file)
-            || (Files.size(file) > 0 && !BackupFile.startsAsBackup(file)))) {
-      throw new DatabaseException(
-          Reason.INVALID_CONFIGURATION, file + " exists and is no backup, so it is not replaced");
+  /** The file behind a name, unless it holds something other than a backup. */
+  private static Path replaceable(Path name) throws IOException {
+    Path file;
+    try {
+      file = Destination.of(name);
+    } catch (IOException e) {
+      throw notReplaced(name, ": " + e.getMessage());
     }
-    // Writers are not troubled for a file that cannot be written.
-    new Scratch(file).close();
+    if (Files.exists(file) && Files.size(file) > 0 && !BackupFile.startsAsBackup(file)) {
+      throw notReplaced(name, "");
+    }
+    return file;
+  }
+
+  private static DatabaseException notReplaced(Path name, String why) {
+    return new DatabaseException(
+        Reason.INVALID_CONFIGURATION, name + " exists and is no backup, so it is not replaced" + why);
   }
 
   private BackupSummary replace(boolean resume) throws IOException {
@@ -158,7 +168,8 @@ public final class Backup {
             Reason.NOT_FOUND, "There is no partition '" + header.partition() + "' that holds rows");
       }
       Duplicates.requireNoneIn(job, draft.path(), header);
-      Files.move(draft.path(), file, StandardCopyOption.ATOMIC_MOVE);
+      // Something else may have taken the name while the backup ran.
+      Files.move(draft.path(), replaceable(file), StandardCopyOption.ATOMIC_MOVE);
       return summary;
     }
   }
@@ -226,9 +237,7 @@ public final class Backup {
             copy(partition, out);
           }
         } catch (DatabaseException e) {
-          throw e.reason() == Reason.CANNOT_DECODE && !partition.isEmpty()
-              ? e.prefixed("In partition '" + partition + "': ")
-              : e;
+          throw RowErrors.inPartition(partition, e);
         }
       }
       if (announcement != null && !job.catalog().fingerprint().equals(catalog.fingerprint())) {

@@ -165,7 +165,8 @@ public final class BackupFile {
   /** Checks a file, and runs the work. */
   static BackupSummary use(Path file, Use work) {
     try {
-      String checksum = verify(file);
+      Destination.requireNoSpecialFile(file);
+ String checksum = verify(file);
       Header header;
       try (var in = new BackupReader(file)) {
         header = in.header();

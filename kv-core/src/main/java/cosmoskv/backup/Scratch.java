@@ -1,5 +1,6 @@
 package cosmoskv.backup;
 
+import java.nio.file.LinkOption;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,7 +24,7 @@ final class Scratch implements Closeable {
   static List<Path> of(Path file) throws IOException {
     Pattern name = Pattern.compile(Pattern.quote(file.getFileName() + "") + "(\\.\\d+\\.partial)+");
     try (Stream<Path> all = Files.list(directoryOf(file))) {
-      return all.filter(each -> name.matcher(each.getFileName() + "").matches()).toList();
+      return all.filter(each -> name.matcher(each.getFileName() + "").matches()).filter(each -> Files.isRegularFile(each, LinkOption.NOFOLLOW_LINKS)).toList();
     }
   }
 

@@ -1,5 +1,6 @@
 package cosmoskv.cli;
 
+import cosmoskv.backup.Destination;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -59,7 +60,7 @@ final class Checkpoint implements AutoCloseable {
   Checkpoint(@Nullable Path given, String job) throws IOException {
     this.job = job;
     kept = given != null;
-    file = given != null ? given : Files.createTempFile("cosmoskv-import-", ".db");
+    file = given != null ? destination(given) : Files.createTempFile("cosmoskv-import-", ".db");
     if (!kept) {
       // For Ctrl-C, which closes nothing.
       Stream.of("", "-wal", "-shm").forEach(end -> new File(file + end).deleteOnExit());
@@ -83,6 +84,14 @@ final class Checkpoint implements AutoCloseable {
       throw Failure.wrongCall(
           "--checkpoint: %s belongs to the import of %s"
               .formatted(file, saved.get().getString("job")));
+    }
+  }
+
+  private static Path destination(Path given) {
+    try {
+      return Destination.of(given);
+    } catch (IOException e) {
+      throw Failure.wrongCall("--checkpoint: " + given + ": " + e.getMessage());
     }
   }
 
