@@ -147,7 +147,8 @@ public final class Backup {
 
   private static DatabaseException notReplaced(Path name, String why) {
     return new DatabaseException(
-        Reason.INVALID_CONFIGURATION, name + " exists and is no backup, so it is not replaced" + why);
+        Reason.INVALID_CONFIGURATION,
+        name + " exists and is no backup, so it is not replaced" + why);
   }
 
   private BackupSummary replace(boolean resume) throws IOException {

@@ -166,7 +166,7 @@ public final class BackupFile {
   static BackupSummary use(Path file, Use work) {
     try {
       Destination.requireNoSpecialFile(file);
- String checksum = verify(file);
+      String checksum = verify(file);
       Header header;
       try (var in = new BackupReader(file)) {
         header = in.header();

@@ -1,9 +1,9 @@
 package cosmoskv.backup;
 
-import java.nio.file.LinkOption;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -24,7 +24,9 @@ final class Scratch implements Closeable {
   static List<Path> of(Path file) throws IOException {
     Pattern name = Pattern.compile(Pattern.quote(file.getFileName() + "") + "(\\.\\d+\\.partial)+");
     try (Stream<Path> all = Files.list(directoryOf(file))) {
-      return all.filter(each -> name.matcher(each.getFileName() + "").matches()).filter(each -> Files.isRegularFile(each, LinkOption.NOFOLLOW_LINKS)).toList();
+      return all.filter(each -> name.matcher(each.getFileName() + "").matches())
+          .filter(each -> Files.isRegularFile(each, LinkOption.NOFOLLOW_LINKS))
+          .toList();
     }
   }
 

@@ -92,7 +92,8 @@ public final class Check {
         int order = partition.compareTo(saved.path("partition").asText());
         order = order != 0 ? order : table.compareTo(saved.path("table").asText());
         if (order > 0 || (order == 0 && saved.hasNonNull("from"))) {
-          audit(partition, table, order == 0 ? saved.path("from").asText() : null);
+          String from = order == 0 ? saved.path("from").asText() : null;
+          Job.within(partition, () -> audit(partition, table, from));
         }
       }
     }

@@ -2,6 +2,7 @@ package cosmoskv.job;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.AbstractIterator;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import cosmoskv.Cost;
 import cosmoskv.Database;
@@ -28,10 +29,12 @@ import cosmoskv.spi.Environment;
 import cosmoskv.spi.Op;
 import cosmoskv.spi.TableLayout;
 import cosmoskv.spi.WriteResult;
+import cosmoskv.values.RowErrors;
 import cosmoskv.values.Values;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.EnumMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -267,7 +270,29 @@ public final class Job {
     Query all = Query.of(table.name());
     Query rest = after == null ? all : all.after(Values.row(table.table(), after));
     Session pinned = session(partition, table, Catalog.EMPTY);
-    return Pager.walk(pinned, name, rest, rows -> report(stage, partition, table.name(), rows));
+    Iterator<List<StoredRow>> pages =
+        Pager.walk(pinned, name, rest, rows -> report(stage, partition, table.name(), rows))
+            .iterator();
+    return () ->
+        new AbstractIterator<>() {
+          @Override
+          protected @Nullable List<StoredRow> computeNext() {
+            try {
+              return pages.hasNext() ? pages.next() : endOfData();
+            } catch (DatabaseException e) {
+              throw RowErrors.inPartition(partition, e);
+            }
+          }
+        };
+  }
+
+  /** Does work on a partition, which a failure on one of its rows then names. */
+  public static void within(String partition, Runnable work) {
+    try {
+      work.run();
+    } catch (DatabaseException e) {
+      throw RowErrors.inPartition(partition, e);
+    }
   }
 
   /** Removes what the table's expired rows have left in a partition. */

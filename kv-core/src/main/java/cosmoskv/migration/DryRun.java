@@ -18,7 +18,6 @@ import cosmoskv.migration.Planner.Move;
 import cosmoskv.migration.Planner.Needs;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
-import cosmoskv.spi.DatabaseAdapter;
 import cosmoskv.spi.Op;
 import cosmoskv.spi.StorageLayout;
 import cosmoskv.spi.TableLayout;
@@ -131,19 +130,18 @@ public final class DryRun {
       List<Tally> own =
           tallies.stream().filter(each -> each.task.table().name().equals(table.name())).toList();
       for (String partition : own.isEmpty() ? List.<String>of() : partitions) {
-        DatabaseAdapter adapter = job.adapter(partition);
         job.walk(Stage.COUNTING, partition, table, null)
-            .forEach(rows -> rows.forEach(row -> follow(adapter, row, own)));
+            .forEach(rows -> rows.forEach(row -> follow(job, partition, row, own)));
       }
     }
   }
 
-  private static void follow(DatabaseAdapter adapter, StoredRow first, List<Tally> tallies) {
+  private static void follow(Job job, String partition, StoredRow first, List<Tally> tallies) {
     Optional<StoredRow> row = Optional.of(first);
     for (Tally tally : tallies) {
-      Optional<Op> op = row.flatMap(stored -> opFor(adapter, tally.task, stored));
+      Optional<Op> op = row.flatMap(stored -> opFor(job, partition, tally.task, stored));
       if (op.isPresent()) {
-        tally.size = tally.size.plus(BulkWriter.fit(adapter, op.get()).total());
+        tally.size = tally.size.plus(BulkWriter.fit(job.adapter(partition), op.get()).total());
         tally.rows++;
         row = op.get().outcome(first.version().stamp());
       }
@@ -152,10 +150,10 @@ public final class DryRun {
 
   /** What a sweep would write for a row. It throws if that cannot be written. */
   @CanIgnoreReturnValue
-  static Optional<Op> opFor(DatabaseAdapter adapter, Sweep.Task task, StoredRow row) {
+  static Optional<Op> opFor(Job job, String partition, Sweep.Task task, StoredRow row) {
     try {
       Optional<Op> op = task.rule().opFor(row.key(), row);
-      op.ifPresent(each -> BulkWriter.fitting(adapter, each));
+      op.ifPresent(each -> BulkWriter.fitting(job.adapter(partition), each));
       return op;
     } catch (DatabaseException e) {
       if (!BulkWriter.isOfRow(e)) {
@@ -163,7 +161,11 @@ public final class DryRun {
       }
       throw new DatabaseException(
               Reason.MIGRATION_REFUSED,
-              "The migration would fail on row " + row.key() + ": " + e.getMessage())
+              "The migration would fail on row %s%s: %s"
+                  .formatted(
+                      row.key(),
+                      partition.isEmpty() ? "" : " in partition '" + partition + "'",
+                      e.getMessage()))
           .inTable(row.table());
     }
   }

@@ -120,8 +120,7 @@ public final class Migration {
       for (String partition : table.equals(task.table()) ? List.<String>of() : job.partitions()) {
         try {
           job.walk(Progress.Stage.VERIFYING, partition, table, null)
-              .forEach(
-                  rows -> rows.forEach(row -> DryRun.opFor(job.adapter(partition), task, row)));
+              .forEach(rows -> rows.forEach(row -> DryRun.opFor(job, partition, task, row)));
         } catch (DatabaseException e) {
           // Another migration is ahead, and the move will not be stored.
           if (e.reason() != Reason.SCHEMA_CHANGED) {

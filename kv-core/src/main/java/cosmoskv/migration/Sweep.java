@@ -132,7 +132,8 @@ final class Sweep {
         if (order >= 0 && rejections.size() < MAX_REJECTIONS) {
           boolean begun = order == 0 && saved.has("key");
           Key after = begun ? RowJson.key(task.table().table(), saved.path("key")) : null;
-          sweep(step, task, partition, after);
+          int at = step;
+          Job.within(partition, () -> sweep(at, task, partition, after));
         }
       }
       if (!rejections.isEmpty()) {
@@ -142,7 +143,9 @@ final class Sweep {
     for (Definition earlier : stored.work().behind()) {
       DefinitionKind layer = earlier.layer().orElseThrow();
       Definition now = stored.schema().definition(earlier.id()).orElse(null);
-      partitions.forEach(partition -> layer.catchUp(job.database(partition, stored), earlier, now));
+      for (String partition : partitions) {
+        Job.within(partition, () -> layer.catchUp(job.database(partition, stored), earlier, now));
+      }
     }
     return null;
   }

@@ -4,6 +4,7 @@ import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.schema.Column;
 import java.util.Collection;
+import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +51,18 @@ public final class RowErrors {
   /** Names a table of a partition in a sentence. */
   public static String place(String table, String partition) {
     return "table '" + table + (partition.isEmpty() ? "'" : "' in partition '" + partition + "'");
+  }
+
+  /** A failure of work on a partition. If it is about a row, its message names the partition. */
+  public static DatabaseException inPartition(String partition, DatabaseException e) {
+    boolean ofRow =
+        e.reason().category() == DatabaseException.Category.DATA
+            || Set.of(Reason.CANNOT_DECODE, Reason.INVALID_VALUE, Reason.TOO_LARGE)
+                .contains(e.reason());
+    String named = "partition '" + partition + "'";
+    return !ofRow || partition.isEmpty() || String.valueOf(e.getMessage()).contains(named)
+        ? e
+        : e.prefixed("In " + named + ": ");
   }
 
   public static DatabaseException of(Reason reason, String table, String fault) {

@@ -1,6 +1,5 @@
 package cosmoskv.cli;
 
-import cosmoskv.backup.Destination;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +9,7 @@ import cosmoskv.Database;
 import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.StoredRow;
+import cosmoskv.backup.Destination;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
