@@ -2,11 +2,14 @@ package cosmoskv.cli;
 
 import com.google.common.base.CharMatcher;
 import cosmoskv.cli.Literals.Unfit;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the numbers of one CSV file, with the decimal mark and the grouping of any country. */
+/** Reads the numbers of one column, with the decimal mark and the grouping of any country. */
 final class CellNumbers {
   enum Mark {
     POINT('.', ','),
@@ -39,14 +42,34 @@ final class CellNumbers {
   private final Convention<Mark> mark;
 
   CellNumbers(@Nullable Mark stated) {
-    mark = new Convention<>(stated, "--decimal point or --decimal comma");
+    mark =
+        new Convention<>(
+            Mark.class,
+            stated,
+            "--decimal point or --decimal comma, or --decimal COLUMN=MARK where columns differ");
   }
 
-  /** The cell's number as Java writes it. With {@code learning}, no ambiguity is resolved. */
-  String plain(String cell, boolean learning) throws Unfit {
+  /** Takes note of a cell ahead. */
+  void learnFrom(String cell) {
+    Set<Mark> marks = readings(cell).keySet();
+    if (!marks.isEmpty()) {
+      mark.learn(marks);
+    }
+  }
+
+  /** The cell's number as Java writes it; with the {@code usual} mark if none is shown. */
+  String plain(String cell, @Nullable Mark usual) throws Unfit {
     if (DIGITS.matchesAllOf(cell) || cell.length() > Literals.MAX_NUMBER_CHARS) {
       return cell;
     }
+    Map<Mark, String> readings = readings(cell);
+    if (readings.isEmpty()) {
+      throw new Unfit("expected a number, without a unit, a currency or a word");
+    }
+    return mark.choose(cell, readings, usual);
+  }
+
+  private static Map<Mark, String> readings(String cell) {
     // Accountants put a negative number in brackets, or its sign last.
     String text =
         cell.startsWith("(") && cell.endsWith(")")
@@ -54,21 +77,13 @@ final class CellNumbers {
             : cell.endsWith("-")
                 ? "-" + cell.substring(0, cell.length() - 1)
                 : cell.replace('−', '-');
-    String point = Mark.POINT.plain(text);
-    String comma = Mark.COMMA.plain(text);
-    if (point != null && comma != null) {
-      // The separator shows nothing: Google Sheets writes commas in every country.
-      return learning || point.equals(comma) || mark.choose(cell, null) == Mark.POINT
-          ? point
-          : comma;
-    } else if (point != null) {
-      mark.shownBy(cell, Mark.POINT);
-      return point;
-    } else if (comma != null) {
-      mark.shownBy(cell, Mark.COMMA);
-      return comma;
+    Map<Mark, String> readings = new EnumMap<>(Mark.class);
+    for (Mark each : Mark.values()) {
+      String plain = each.plain(text);
+      if (plain != null) {
+        readings.put(each, plain);
+      }
     }
-    throw new Unfit(
-        "expected a number, without a unit, a currency or a word; an empty cell is null");
+    return readings;
   }
 }

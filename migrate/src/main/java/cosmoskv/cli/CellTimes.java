@@ -5,70 +5,80 @@ import com.google.common.base.Strings;
 import cosmoskv.cli.Literals.Unfit;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.ColumnType;
-import java.text.ParsePosition;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
-import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the dates and times of one CSV file, as spreadsheets and databases write them. */
+/** Reads the dates and times of one column, as spreadsheets and databases write them. */
 final class CellTimes {
-  enum Order {
-    DMY,
-    MDY
-  }
-
   private static final int MAX_LENGTH = 60;
-  private static final int MONTHS = 12;
 
   private static final Pattern CLOCK =
       Pattern.compile(
-          "(?i)(\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?\\h*([AP]M)?\\h*(Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d)?)?");
+          "(?i)(\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?\\h*([AP]M)?\\h*(Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d){0,2})?");
 
   private static final CharMatcher BEFORE_CLOCK =
       CharMatcher.whitespace().or(CharMatcher.anyOf("Tt,"));
 
-  private static final Pattern YEAR_FIRST = Pattern.compile("(\\d{4})([-/.])(\\d\\d?)\\2(\\d\\d?)");
-  private static final Pattern YEAR_LAST = Pattern.compile("(\\d\\d?)([-/.])(\\d\\d?)\\2(\\d{4})");
-  private static final Pattern SHORT_YEAR = Pattern.compile("\\d\\d?([-/.])\\w+\\1\\d\\d");
-  private static final Pattern NUMBER = Pattern.compile("-?\\d+([.,]\\d+)?");
+  private static final DateTimeFormatter WITH_ERA =
+      DateTimeFormatter.ofPattern("yyyy-MM-dd G", Locale.US)
+          .withResolverStyle(ResolverStyle.STRICT);
+  private static final Pattern NUMBER = Pattern.compile("-?\\d+([.,]\\d+)?([eE]\\+?\\d\\d?)?");
 
-  private static final List<DateTimeFormatter> NAMED =
-      Stream.of("d-MMM-uuuu", "d MMM uuuu", "d MMMM uuuu", "MMM d[,] uuuu", "MMMM d[,] uuuu")
-          .map(
-              pattern ->
-                  new DateTimeFormatterBuilder()
-                      .parseCaseInsensitive()
-                      .appendPattern(pattern)
-                      .toFormatter(Locale.US)
-                      .withResolverStyle(ResolverStyle.STRICT))
-          .toList();
+  /** PostgreSQL's intervals, and Python's. */
+  private static final Pattern INTERVAL =
+      Pattern.compile(
+          "(?:([+-]?\\d{1,12}) days?(?:,? (?!$)|$))?(?:([+-]?)(\\d{1,15}):([0-5]\\d):([0-5]\\d)(?:[.,](\\d{1,9}))?)?");
+
+  private static final Pattern MONTHS = Pattern.compile("\\d (mon|year)");
 
   private final Timestamps timestamps;
-  private final Convention<Order> order;
+  private final CellDates dates;
 
-  CellTimes(@Nullable Order stated, Timestamps timestamps) {
+  CellTimes(CellDates dates, Timestamps timestamps) {
+    this.dates = dates;
     this.timestamps = timestamps;
-    order = new Convention<>(stated, "--dates dmy or --dates mdy");
+  }
+
+  /** A length of time such as {@code 1 day 02:03:04}, or null if it is not written so. */
+  static @Nullable Duration interval(String text) throws Unfit {
+    Matcher parts = INTERVAL.matcher(text);
+    if (MONTHS.matcher(text).find()) {
+      throw new Unfit(
+          "months and years have no fixed length. Save the interval in days or seconds");
+    } else if (text.isEmpty() || !parts.matches()) {
+      return null;
+    }
+    Duration days = Duration.ofDays(parts.group(1) == null ? 0 : Long.parseLong(parts.group(1)));
+    if (parts.group(3) == null) {
+      return days;
+    }
+    Duration rest =
+        Duration.ofHours(Long.parseLong(parts.group(3)))
+            .plusMinutes(number(parts, 4))
+            .plusSeconds(number(parts, 5))
+            .plusNanos(nanos(parts.group(6)));
+    return parts.group(2).equals("-") ? days.minus(rest) : days.plus(rest);
   }
 
   /**
    * The value of a cell that is not in its column's own form, or null if it is in none that is
    * known. With {@code learning}, no ambiguity is resolved.
    */
-  @Nullable Object read(Column column, String cell, boolean learning) throws Unfit {
+  @Nullable Object read(Column column, String given, boolean learning) throws Unfit {
+    boolean beforeChrist = given.endsWith(" BC");
+    String cell = beforeChrist ? given.substring(0, given.length() - " BC".length()) : given;
     ColumnType type = column.type();
     int colon = cell.indexOf(':');
     if (cell.length() > MAX_LENGTH) {
@@ -82,6 +92,9 @@ final class CellTimes {
               .formatted(type));
     }
     try {
+      if (type == ColumnType.YEAR_MONTH) {
+        return dates.readMonth(cell);
+      }
       String date = cell;
       LocalTime time = LocalTime.MIDNIGHT;
       String offset = null;
@@ -98,7 +111,8 @@ final class CellTimes {
       if (type == ColumnType.TIME) {
         return colon >= 0 && date.isEmpty() && offset == null ? time : null;
       }
-      LocalDate day = day(date, learning);
+      LocalDate day =
+          beforeChrist ? LocalDate.parse(date + " BC", WITH_ERA) : dates.read(date, learning);
       if (day == null) {
         return null;
       } else if (Timestamps.MOMENTS.contains(type)) {
@@ -127,36 +141,11 @@ final class CellTimes {
         hour,
         number(clock, 2),
         clock.group(3) == null ? 0 : number(clock, 3),
-        clock.group(4) == null ? 0 : Integer.parseInt(Strings.padEnd(clock.group(4), 9, '0')));
+        nanos(clock.group(4)));
   }
 
-  private @Nullable LocalDate day(String text, boolean learning) throws Unfit {
-    Matcher parts = YEAR_FIRST.matcher(text);
-    if (parts.matches()) {
-      return LocalDate.of(number(parts, 1), number(parts, 3), number(parts, 4));
-    } else if (parts.usePattern(YEAR_LAST).matches()) {
-      int first = number(parts, 1);
-      int second = number(parts, 3);
-      Order way = first > MONTHS ? Order.DMY : Order.MDY;
-      if ((first > MONTHS) != (second > MONTHS)) {
-        order.shownBy(text, way);
-      } else if (first != second && first <= MONTHS && !learning) {
-        // Countries that write dates with points put the day first.
-        way = order.choose(text, parts.group(2).equals(".") ? Order.DMY : null);
-      }
-      return way == Order.DMY
-          ? LocalDate.of(number(parts, 4), second, first)
-          : LocalDate.of(number(parts, 4), first, second);
-    } else if (SHORT_YEAR.matcher(text).matches()) {
-      throw new Unfit("'" + text + "' leaves its century open. Save the years with four digits");
-    }
-    for (DateTimeFormatter form : NAMED) {
-      var position = new ParsePosition(0);
-      if (form.parseUnresolved(text, position) != null && position.getIndex() == text.length()) {
-        return LocalDate.parse(text, form);
-      }
-    }
-    return null;
+  private static int nanos(@Nullable String fraction) {
+    return fraction == null ? 0 : Integer.parseInt(Strings.padEnd(fraction, 9, '0'));
   }
 
   private ZoneId zone(LocalDateTime local, @Nullable String offset) throws Unfit {

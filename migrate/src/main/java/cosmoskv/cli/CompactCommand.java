@@ -1,10 +1,14 @@
 package cosmoskv.cli;
 
+import com.google.common.collect.Sets;
 import cosmoskv.Database;
 import cosmoskv.insights.Compaction;
 import cosmoskv.insights.Totals;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -25,14 +29,23 @@ final class CompactCommand extends PartitionCommand {
       names = "--retry",
       paramLabel = "ID",
       description = "First put this item back in the log.")
-  List<String> retry = new ArrayList<>();
+  Set<String> retry = new LinkedHashSet<>();
 
   @Option(names = "--discard", paramLabel = "ID", description = "First remove this item for good.")
-  List<String> discard = new ArrayList<>();
+  Set<String> discard = new LinkedHashSet<>();
+
+  @Override
+  void check() {
+    if (!Collections.disjoint(retry, discard)) {
+      throw Failure.wrongCall("A log item cannot be both retried and discarded");
+    }
+  }
 
   @Override
   void run(Database database, Console console) {
     TotalsCommand.definitions(database);
+    // A wrong id changes nothing, wherever it stands among the others.
+    Sets.union(retry, discard).forEach(id -> requireFound(isSetAside(database, id), id));
     retry.forEach(id -> requireFound(Totals.of(database).retry(id), id));
     discard.forEach(id -> requireFound(Totals.of(database).discard(id), id));
     List<Database> partitions = new ArrayList<>(List.of(database));
@@ -65,6 +78,10 @@ final class CompactCommand extends PartitionCommand {
                 Console.count(folded, "log item"),
                 Console.count(written, "total"),
                 Console.count(setAside.size(), "item")));
+  }
+
+  private static boolean isSetAside(Database database, String id) {
+    return Totals.of(database).setAside().stream().anyMatch(item -> item.id().equals(id));
   }
 
   private static void requireFound(boolean found, String id) {

@@ -4,11 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import cosmoskv.Cost;
 import cosmoskv.Row;
+import cosmoskv.schema.Column;
+import cosmoskv.schema.ColumnType;
 import cosmoskv.schema.Table;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -54,9 +57,12 @@ final class Console {
     return out;
   }
 
-  /** Prints rows as they are fetched, and then the summary. */
-  void printRows(Table table, Stream<? extends Row> rows) {
+  /** Prints rows as they are fetched, and then the summary, which {@code ifNone} may add to. */
+  void printRows(Table table, Stream<? extends Row> rows, Supplier<String> ifNone) {
     out.startRows(table.columns().stream().map(column -> table.labelOf(column.name())).toList());
+    List<Column> binary =
+        table.columns().stream().filter(column -> column.type() == ColumnType.BYTES).toList();
+    boolean ambiguous = false;
     long printed = 0;
     for (Iterator<? extends Row> each = rows.iterator(); each.hasNext(); ) {
       // A row may also hold columns that are kept for the previous version of its schema.
@@ -66,6 +72,9 @@ final class Console {
           .columns()
           .forEach(column -> values.put(table.labelOf(column.name()), row.get(column.name())));
       out.object(values);
+      ambiguous =
+          ambiguous
+              || binary.stream().anyMatch(column -> CellBytes.isAmbiguous(row.get(column.name())));
       long soFar = ++printed;
       if (soFar % 1000 == 0) {
         // Both streams may go to one terminal, where progress must not split a row.
@@ -75,6 +84,8 @@ final class Console {
     }
     finish(
         count(printed, "row")
+            + (printed == 0 ? ifNone.get() : "")
+            + (ambiguous ? ". Bytes are in Base32hex; import them with --bytes base32hex" : "")
             + (out.escapes() == 0
                 ? ""
                 : ". An apostrophe keeps a spreadsheet from running %s; import the file with --apostrophes drop"

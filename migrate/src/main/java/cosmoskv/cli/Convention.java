@@ -1,50 +1,79 @@
 package cosmoskv.cli;
 
 import cosmoskv.cli.Literals.Unfit;
-import java.util.HashSet;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which of two ways of writing a file follows, such as day or month first.
+ * Which way of writing one column follows, such as day or month first.
  *
- * <p>The user's word decides, or else the cells that can be read only one way. A cell that can be
- * read both ways is refused while those show neither way, or both.
+ * <p>The user's word decides, or else the column's cells that cannot be read in every way. A cell
+ * with several readings is refused while those leave several, or none.
  */
 final class Convention<W extends Enum<W>> {
   private final @Nullable W stated;
   private final String advice;
-  private final Set<W> shown = new HashSet<>();
-  private @Nullable W reliedOn;
+
+  /** The ways that suit every cell so far. */
+  private final Set<W> possible;
+
+  /** The ways in which every cell so far has the value that it was given. */
+  private final Set<W> reliedOn;
 
   /** {@code advice} names the option that states it. */
-  Convention(@Nullable W stated, String advice) {
+  Convention(Class<W> ways, @Nullable W stated, String advice) {
     this.stated = stated;
     this.advice = advice;
+    possible = EnumSet.allOf(ways);
+    reliedOn = EnumSet.allOf(ways);
   }
 
-  /** Takes note of a cell that can only be read this way. */
-  void shownBy(String cell, W way) throws Unfit {
-    if (stated != null && !stated.equals(way)) {
-      throw new Unfit("'%s' is not written as the option says (%s)".formatted(cell, advice));
-    } else if (reliedOn != null && !reliedOn.equals(way)) {
+  /** Takes note of the ways in which a cell can be read. */
+  void learn(Set<W> ways) {
+    possible.retainAll(ways);
+  }
+
+  /** Chooses among a cell's readings; {@code usual} if the column leaves that and others open. */
+  <V> V choose(String cell, Map<W, V> readings, @Nullable W usual) throws Unfit {
+    if (stated != null) {
+      V value = readings.get(stated);
+      if (value == null) {
+        throw new Unfit("'%s' is not written as the option says (%s)".formatted(cell, advice));
+      }
+      return value;
+    } else if (Collections.disjoint(reliedOn, readings.keySet())) {
       throw new Unfit(
-          "'%s' is written the other way than earlier cells were read, so those may be wrong. Run again with --replace, and %s"
+          "'%s' is written another way than earlier cells were read, so those may be wrong. Run again with --replace, and %s"
               .formatted(cell, advice));
     }
-    shown.add(way);
-  }
-
-  /** The way to read a cell that has two readings; {@code usual} if the file shows none. */
-  W choose(String cell, @Nullable W usual) throws Unfit {
-    if (stated != null) {
-      return stated;
+    learn(readings.keySet());
+    V only = onlyValue(readings, readings.keySet());
+    if (only != null) {
+      return only;
     }
-    W way = shown.isEmpty() ? usual : shown.size() == 1 ? shown.iterator().next() : null;
-    if (way == null) {
+    V value =
+        usual != null && possible.contains(usual)
+            ? readings.get(usual)
+            : onlyValue(readings, possible);
+    if (value == null) {
       throw new Unfit("'%s' can be read in two ways. Say which with %s".formatted(cell, advice));
     }
-    reliedOn = way;
-    return way;
+    reliedOn.removeIf(way -> !value.equals(readings.get(way)));
+    return value;
+  }
+
+  /** The value that all these ways give, or null. */
+  private <V> @Nullable V onlyValue(Map<W, V> readings, Set<W> ways) {
+    V value = null;
+    for (W way : ways) {
+      if (value != null && !value.equals(readings.get(way))) {
+        return null;
+      }
+      value = readings.get(way);
+    }
+    return value;
   }
 }

@@ -39,7 +39,6 @@ record CsvHeader(
       Pattern.compile("(?i)(\"?)sep=([^\"\r\n])\\1[,;\t]*(\r\n?|\n)");
 
   private static final Pattern LINE_END = Pattern.compile("\r\n?|\n");
-  private static final Pattern NEEDS_NO_QUOTES = Pattern.compile("\\w+( \\w+)*");
 
   /** The first line that is convincing, or else the one that names the most columns. */
   static Optional<CsvHeader> find(String start, String separators, Fields fields) {
@@ -148,7 +147,6 @@ record CsvHeader(
    * Whether the file's writer quotes without need, so that a pair of quotes is just an empty cell.
    */
   boolean quotesAll() {
-    return cells.stream()
-        .anyMatch(cell -> cell.quoted() && NEEDS_NO_QUOTES.matcher(cell.text()).matches());
+    return cells.stream().anyMatch(cell -> cell.quoted() && cell.needsNoQuotes());
   }
 }

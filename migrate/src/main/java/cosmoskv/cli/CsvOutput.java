@@ -17,7 +17,9 @@ final class CsvOutput {
   /** Some programs split at these too, unless they are within quotes. */
   private static final CharMatcher OTHER_SEPARATORS = CharMatcher.anyOf(";\t");
 
-  /** Null is an empty cell, and the empty string a pair of quotes. */
+  /**
+   * Null is an empty cell, and the empty string a pair of quotes. Text such as NULL has them too.
+   */
   private static final class Quoting implements QuoteStrategy {
     @Override
     public boolean quoteEmpty(int line, int field) {
@@ -27,6 +29,7 @@ final class CsvOutput {
     @Override
     public boolean quoteValue(int line, int field, String value) {
       return OTHER_SEPARATORS.matchesAnyOf(value)
+          || (line > 1 && NullMarkers.isOfDatabases(value))
           || CharMatcher.whitespace().trimFrom(value).length() < value.length();
     }
   }

@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** Splits CSV into cells, and keeps which of them stood in quotes. */
 final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Entry> {
@@ -20,9 +21,15 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Entry> 
   /** Unicode reserves it, so no text has it. */
   private static final char NO_CHARACTER = 0xFFFF;
 
+  private static final Pattern WORDS = Pattern.compile("\\w++(?: \\w++)*+");
+
   record Cell(String text, boolean quoted) {
     boolean isBlank() {
       return CharMatcher.whitespace().matchesAllOf(text);
+    }
+
+    boolean needsNoQuotes() {
+      return WORDS.matcher(text).matches();
     }
   }
 

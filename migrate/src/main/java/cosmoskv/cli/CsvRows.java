@@ -11,7 +11,6 @@ import cosmoskv.cli.CsvRecords.Entry;
 import cosmoskv.cli.Literals.Unfit;
 import cosmoskv.cli.ValueOptions.Choice;
 import cosmoskv.schema.Column;
-import cosmoskv.schema.ColumnType;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,7 +35,7 @@ final class CsvRows implements RowSource {
   private final CsvHeader header;
   private final boolean quotesAll;
   private final CsvRecords records;
-  private final Cells cells;
+  private final CsvValues cells;
 
   /** For each cell of the header; null where it is blank or skipped. */
   private final @Nullable Column[] columns;
@@ -89,9 +88,9 @@ final class CsvRows implements RowSource {
             && sample.stream().allMatch(entry -> entry.cells().size() == columns.length + 1);
     mostCells = columns.length + (trailing ? 1 : 0);
 
-    cells = new Cells(options, fields.table());
+    cells = new CsvValues(options, fields.table(), header);
     sample.forEach(this::learnFrom);
-    skipTitles(header.titles(start), new Cells(options, fields.table()));
+    skipTitles(header.titles(start), new CsvValues(options, fields.table(), header));
     IOUtils.skipFully(text, header.offset());
     records = new CsvRecords(text, header.separator(), header.padded(), quoting);
     nextEntry();
@@ -138,13 +137,13 @@ final class CsvRows implements RowSource {
     for (int i = 0; i < Math.min(columns.length, entry.cells().size()); i++) {
       Column column = columns[i];
       if (column != null) {
-        cells.learnFrom(column, entry.cells().get(i).text());
+        cells.learnFrom(column, entry.cells().get(i));
       }
     }
   }
 
   /** Sorting a sheet can move its header below some rows, which are then no titles. */
-  private void skipTitles(List<Entry> titles, Cells reader) throws BadRow {
+  private void skipTitles(List<Entry> titles, CsvValues reader) throws BadRow {
     for (Entry title : titles) {
       if (title.filled() > 1 && isRow(title, reader)) {
         throw new BadRow(
@@ -160,7 +159,7 @@ final class CsvRows implements RowSource {
     }
   }
 
-  private boolean isRow(Entry entry, Cells reader) {
+  private boolean isRow(Entry entry, CsvValues reader) {
     try {
       Row row = row(entry, reader, "");
       return fields.table().columns().stream()
@@ -304,7 +303,7 @@ final class CsvRows implements RowSource {
     }
   }
 
-  private Row row(Entry entry, Cells reader, String place) throws BadRow {
+  private Row row(Entry entry, CsvValues reader, String place) throws BadRow {
     List<Cell> given = entry.cells();
     if (given.size() < leastCells || given.size() > mostCells) {
       throw new BadRow(
@@ -313,13 +312,13 @@ final class CsvRows implements RowSource {
               .formatted(Console.count(given.size(), "cell"), columns.length));
     }
     Map<String, @Nullable Object> values = new HashMap<>();
-    reader.startRow();
+    reader.startRow(given);
     for (int i = 0; i < given.size(); i++) {
       Cell cell = given.get(i);
       Column column = i < columns.length ? columns[i] : null;
       if (column != null) {
         try {
-          values.put(column.name(), value(column, cell, reader));
+          values.put(column.name(), reader.read(column, cell));
         } catch (Unfit | DatabaseException e) {
           throw new BadRow(
               place, fields.table(), fields.table().labelOf(column.name()), e.getMessage());
@@ -333,26 +332,6 @@ final class CsvRows implements RowSource {
       }
     }
     return fields.row(values);
-  }
-
-  private @Nullable Object value(Column column, Cell cell, Cells reader) throws Unfit {
-    boolean meant = cell.quoted() && !quotesAll;
-    boolean empty =
-        Cells.holdsText(column)
-            ? cell.text().isEmpty() && !meant
-            : cell.isBlank()
-                && !(meant
-                    && (column.type() == ColumnType.BYTES
-                        || column.constants().contains(cell.text())));
-    if (!empty) {
-      return column.orFallback(reader.read(column, cell.text()));
-    } else if (column.nullable()
-        || column.fallback() != null
-        || fields.table().key().contains(column.name())) {
-      return column.orFallback(null);
-    }
-    // Where null is no value, a spreadsheet has no other way to write these.
-    return column.multi() ? List.of() : Cells.holdsText(column) ? "" : null;
   }
 
   /** Names a line, which is counted from the header's. */

@@ -24,6 +24,11 @@ final class ExportCommand extends PartitionCommand {
   @Mixin RowChoice choice = new RowChoice();
 
   @Override
+  void check() {
+    choice.check();
+  }
+
+  @Override
   void run(Database database, Console console) {
     Table target = table(database, table);
     choice.print(database, target, Query.of(target.name()), console);

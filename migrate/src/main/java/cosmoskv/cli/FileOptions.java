@@ -51,7 +51,10 @@ final class FileOptions {
       throws IOException, BadRow {
     var text = new TextInput(in, charset());
     if (kind == Kind.JSON || kind == Kind.JSONL || (kind == null && isJson(name, text))) {
-      return new JsonRows(new JsonObjects(fields, values.timestamps(fields.table())), text);
+      if (!text.peek(START_CHARS).isBlank()) {
+        values.refuseThoseOfCsv("JSON");
+      }
+      return new JsonRows(new JsonObjects(fields, values), text);
     } else if (text.peek(1).isEmpty()) {
       text.requireSound();
       return Optional::empty;

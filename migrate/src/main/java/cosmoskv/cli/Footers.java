@@ -125,6 +125,9 @@ final class Footers {
       return 0;
     }
     Object value = row.get(column.name());
+    if (value == null) {
+      return 0;
+    }
     double amount =
         value instanceof Number number
             ? number.doubleValue()

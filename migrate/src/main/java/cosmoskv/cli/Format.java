@@ -1,5 +1,6 @@
 package cosmoskv.cli;
 
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The option that says how results are printed. */
@@ -10,11 +11,15 @@ final class Format {
       order = 90,
       description =
           "jsonl (the default); table, which is for people and cuts long values; or, for a table's rows, csv.")
-  String name = "jsonl";
+  @Nullable String name;
+
+  boolean isGiven() {
+    return name != null;
+  }
 
   /** Prepares the console for the rows of a table, which have the fixed columns that CSV needs. */
   void applyToRows(Console console) {
-    if (name.equals("csv")) {
+    if ("csv".equals(name)) {
       console.out().useCsv();
     } else {
       applyTo(console);
@@ -23,9 +28,9 @@ final class Format {
 
   /** Prepares the console for results in this format. */
   void applyTo(Console console) {
-    if (name.equals("table")) {
+    if ("table".equals(name)) {
       console.out().tabulate();
-    } else if (!name.equals("jsonl")) {
+    } else if (name != null && !name.equals("jsonl")) {
       throw Failure.wrongCall(
           "--format takes jsonl or table, not '" + name + "'; export, query and get also take csv");
     }

@@ -22,6 +22,6 @@ final class GetCommand extends KeyCommand {
   @Override
   void run(Database database, Table target, Key values, Console console) {
     format.applyToRows(console);
-    console.printRows(target, Stream.of(database.require(target.name(), values)));
+    console.printRows(target, Stream.of(database.require(target.name(), values)), () -> "");
   }
 }

@@ -70,7 +70,7 @@ final class ImportCommand extends PartitionCommand {
 
   @Override
   void check() {
-    Budget.check(unitsPerSecond);
+    Budget.check(unitsPerSecond, connection.isMetered() || source.container != null);
     if ((file == null) == (source.container == null)) {
       throw Failure.wrongCall("import takes either a FILE or --from-container ID");
     } else if (file != null && source.hasDetails()) {
@@ -78,6 +78,8 @@ final class ImportCommand extends PartitionCommand {
           "--from-database, --from-endpoint and --checkpoint are for --from-container");
     } else if (file == null && format.isGiven()) {
       throw Failure.wrongCall("--format and --encoding are for a FILE");
+    } else if (file == null) {
+      values.refuseThoseOfCsv("a container");
     }
   }
 
@@ -101,7 +103,7 @@ final class ImportCommand extends PartitionCommand {
         String target =
             "table '%s' in partition '%s' of %s"
                 .formatted(fields.table().name(), database.partitionName(), connection.place);
-        var objects = new JsonObjects(fields, values.timestamps(fields.table()));
+        var objects = new JsonObjects(fields, values);
         container.run(importer, objects, target, source.checkpoint, budget, onProgress);
       } else {
         try (InputStream in =

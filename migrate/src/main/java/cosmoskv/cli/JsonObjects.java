@@ -3,7 +3,6 @@ package cosmoskv.cli;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import cosmoskv.DatabaseException;
 import cosmoskv.Json;
@@ -13,10 +12,8 @@ import cosmoskv.cli.RowSource.BadRow;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.ColumnType;
 import java.io.IOException;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -24,14 +21,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns JSON objects into rows.
  *
- * <p>An object with a {@code _rid} that is no column is a document of Cosmos DB. Its {@code id} is
- * a string even where it stands for an integer, and its bytes are in Base64. That field comes last,
- * so those values wait for the end of the object.
+ * <p>An object with a {@code _rid} that is no column is a document of Cosmos DB, whose bytes are in
+ * Base64. That field comes last, so bytes wait for the end of the object.
  */
-record JsonObjects(Fields fields, Timestamps timestamps) {
+record JsonObjects(Fields fields, Cells cells) {
+  JsonObjects(Fields fields, ValueOptions options) {
+    this(fields, new Cells(options, fields.table()));
+  }
+
   /** The row in the object that the parser has just entered. */
   Row row(JsonParser parser, String place) throws IOException, BadRow {
-    var reader = new JsonValues(timestamps);
+    var reader = new JsonValues(cells);
     Map<String, @Nullable Object> values = new HashMap<>();
     Map<String, Column> waiting = new HashMap<>();
     Set<String> seen = new HashSet<>();
@@ -40,15 +40,14 @@ record JsonObjects(Fields fields, Timestamps timestamps) {
       try {
         seen.add(name);
         Column column = fields.exactly(name);
-        JsonToken token = parser.nextToken();
+        parser.nextToken();
         if (column == null) {
           document |= name.equals("_rid");
           parser.skipChildren();
         } else if (values.containsKey(column.name())) {
           throw new Unfit("it is given twice");
-        } else if (name.equals("id") && token == JsonToken.VALUE_STRING && isInteger(column)) {
-          values.put(column.name(), parser.getText());
-          waiting.put(name, column);
+        } else if (standsForNull(column, parser)) {
+          values.put(column.name(), column.orFallback(null));
         } else {
           Object value = reader.read(column, parser);
           values.put(column.name(), column.orFallback(value));
@@ -65,7 +64,10 @@ record JsonObjects(Fields fields, Timestamps timestamps) {
     for (Map.Entry<String, Column> each : waiting.entrySet()) {
       Column column = each.getValue();
       try {
-        values.put(column.name(), settled(column, values.get(column.name()), document));
+        values.put(
+            column.name(),
+            cells.settled(
+                column, values.get(column.name()), document ? CellBytes.Encoding.BASE64 : null));
       } catch (Unfit | DatabaseException e) {
         throw new BadRow(place, fields.table(), each.getKey(), e.getMessage());
       }
@@ -82,31 +84,11 @@ record JsonObjects(Fields fields, Timestamps timestamps) {
     return fields.row(values);
   }
 
-  private static boolean isInteger(Column column) {
-    return column.type() == ColumnType.INTEGER && !column.multi();
-  }
-
-  private static @Nullable Object settled(Column column, @Nullable Object given, boolean document)
-      throws Unfit {
-    if (isInteger(column)) {
-      if (!document) {
-        throw new Unfit("expected integer, but got a string");
-      }
-      return Literals.integer(String.valueOf(given));
-    } else if (!document) {
-      return given;
-    }
-    try {
-      return given instanceof List<?> list
-          ? list.stream().map(each -> fromBase64(column, each)).toList()
-          : fromBase64(column, given);
-    } catch (IllegalArgumentException e) {
-      throw new Unfit("expected a document's bytes in Base64");
-    }
-  }
-
-  private static String fromBase64(Column column, @Nullable Object text) {
-    return Literals.stored(column, Base64.getDecoder().decode(String.valueOf(text)));
+  /** A {@code json} column takes any value as it stands. */
+  private boolean standsForNull(Column column, JsonParser parser) throws IOException {
+    return parser.currentToken().isScalarValue()
+        && (column.type() != ColumnType.JSON || column.multi())
+        && cells.nulls().isNamed(column, parser.getText());
   }
 
   /** The parser reads the start of a value together with its name. */

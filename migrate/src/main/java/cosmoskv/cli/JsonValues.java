@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the values of one row from JSON, by their columns' types. */
@@ -37,14 +36,14 @@ final class JsonValues {
   /** The types that are held as text, which a number's digits may stand for. */
   private static final Set<ColumnType> TEXT = EnumSet.range(ColumnType.DECIMAL, ColumnType.ENUM);
 
-  private static final Pattern ISO_DAY = Pattern.compile("\\d{4}-");
+  private static final int ISO_DAY_LENGTH = "2021-01-03".length();
 
-  private final Timestamps timestamps;
+  private final Cells cells;
   private long bytesInLists;
   private long charsInJson;
 
-  JsonValues(Timestamps timestamps) {
-    this.timestamps = timestamps;
+  JsonValues(Cells cells) {
+    this.cells = cells;
   }
 
   /** The value that starts at the parser's token. Bytes are left as the text that was given. */
@@ -57,24 +56,29 @@ final class JsonValues {
       return null;
     } else if (!column.multi()) {
       return scalar(column, parser);
+    } else if (token == JsonToken.VALUE_STRING && Cells.isList(parser.getText())) {
+      return cells.list(column, parser.getText().strip(), this);
     } else if (token != JsonToken.START_ARRAY) {
       throw new Unfit("expected a list, but got " + kind(token));
     }
     List<Object> list = new ArrayList<>();
     while (parser.nextToken() != JsonToken.END_ARRAY) {
-      Object element = scalar(column, parser);
-      list.add(element);
-      // A short element takes many times its text on the heap. Stored, a string's quotes are
-      // escaped.
-      bytesInLists +=
-          element instanceof String text
-              ? text.length() + 5
-              : element instanceof Json json ? json.text().length() + 5 : 2;
-      if (bytesInLists > MAX_STORED_BYTES) {
-        throw new Unfit("the list is too long for a batch, which holds 2 MB");
-      }
+      list.add(counted(scalar(column, parser)));
     }
     return list;
+  }
+
+  /** Returns an element, unless the row's lists are by now too long to be stored. */
+  Object counted(Object element) throws Unfit {
+    // A short element takes many times its text on the heap. Stored, a string's quotes are escaped.
+    bytesInLists +=
+        element instanceof String text
+            ? text.length() + 5
+            : element instanceof Json json ? json.text().length() + 5 : 2;
+    if (bytesInLists > MAX_STORED_BYTES) {
+      throw new Unfit("the list is too long for a batch, which holds 2 MB");
+    }
+    return element;
   }
 
   private Object scalar(Column column, JsonParser parser) throws IOException, Unfit {
@@ -92,12 +96,12 @@ final class JsonValues {
     } else if (type == ColumnType.BOOLEAN && token.isBoolean()) {
       return parser.getBooleanValue();
     } else if (Timestamps.MOMENTS.contains(type) && token.isNumeric()) {
-      return Literals.stored(column, timestamps.ofEpoch(column, parser.getText()));
-    } else if (Timestamps.MOMENTS.contains(type) && string) {
-      return moment(column, parser.getText());
+      return Literals.stored(column, cells.timestamps().ofEpoch(column, parser.getText()));
+    } else if (string) {
+      return fromString(column, parser.getText());
     } else if (Timestamps.LOCAL.contains(type) && token == JsonToken.START_ARRAY) {
       return Literals.stored(column, Timestamps.ofParts(type, parser));
-    } else if (TEXT.contains(type) && (string || (token.isNumeric() && type != ColumnType.BYTES))) {
+    } else if (TEXT.contains(type) && token.isNumeric() && type != ColumnType.BYTES) {
       return Literals.stored(column, parser.getText());
     }
     throw new Unfit("expected " + type + ", but got " + kind(token));
@@ -118,19 +122,19 @@ final class JsonValues {
     };
   }
 
-  /** Programs also write an offset without its colon, or none. */
-  private String moment(Column column, String text) throws Unfit {
+  /** A time as an export writes it needs no more looking at. */
+  private Object fromString(Column column, String text) throws Unfit {
     try {
-      return Literals.stored(column, text);
-    } catch (DatabaseException e) {
-      Object value =
-          ISO_DAY.matcher(text).lookingAt()
-              ? new CellTimes(null, timestamps).read(column, text, false)
-              : null;
-      if (value == null) {
-        throw e;
+      if (Cells.isTime(column.type()) && text.length() >= ISO_DAY_LENGTH && text.charAt(4) == '-') {
+        return Literals.stored(column, text);
       }
-      return Literals.stored(column, value);
+    } catch (DatabaseException e) {
+      // It is written in another way.
+    }
+    try {
+      return cells.fromString(column, text);
+    } catch (Unfit | DatabaseException e) {
+      throw new Unfit(e.getMessage() + (column.multi() ? "" : NullMarkers.advice(text)));
     }
   }
 

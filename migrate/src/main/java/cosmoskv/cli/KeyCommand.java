@@ -38,11 +38,12 @@ abstract class KeyCommand extends PartitionCommand {
       if (e.reason() != DatabaseException.Reason.NOT_FOUND) {
         throw e;
       }
-      throw Failure.of(
-          e.getMessage()
-              + (database.partitionName().isEmpty()
-                  ? " in the default partition. --partition NAME looks in another, and 'cosmoskv partitions' lists them"
-                  : " in partition '" + database.partitionName() + "'"));
+      String hint = OtherPartitions.withRowsOf(database, target.name());
+      String place =
+          database.partitionName().isEmpty()
+              ? " in the default partition. --partition NAME looks in another, and 'cosmoskv partitions' lists them"
+              : " in partition '" + database.partitionName() + "'";
+      throw Failure.of(e.getMessage() + (hint.isEmpty() ? place : hint));
     }
   }
 }

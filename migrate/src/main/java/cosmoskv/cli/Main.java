@@ -133,7 +133,7 @@ public final class Main {
   }
 
   /** Reading a command's annotations takes time, so only the one that is called is read. */
-  private static CommandLine parser(String[] args) {
+  static CommandLine parser(String[] args) {
     List<Class<? extends Subcommand>> called =
         COMMANDS.stream().filter(type -> args.length > 0 && nameOf(type).equals(args[0])).toList();
     var parser = new CommandLine(new Main());

@@ -6,6 +6,7 @@ import cosmoskv.schema.Schema;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -91,6 +92,12 @@ final class MigrateCommand extends AdminCommand {
     List<Schema> schemas = new ArrayList<>(files.stream().map(Schema::read).toList());
     if (classPath != null) {
       schemas.addAll(application.load(classPath, members));
+    }
+    Set<String> ids = new HashSet<>();
+    for (Schema schema : schemas) {
+      if (!ids.add(schema.id())) {
+        throw Failure.wrongCall("--schema and --java give the schema '" + schema.id() + "' twice");
+      }
     }
     return schemas;
   }

@@ -51,13 +51,20 @@ final class OutboxCommand extends PartitionCommand {
   @Mixin Format format = new Format();
 
   @Override
+  void check() {
+    if (!Collections.disjoint(retry, discard)) {
+      throw Failure.wrongCall("A message cannot be both retried and discarded");
+    } else if (retryAll && !retry.isEmpty()) {
+      throw Failure.wrongCall("--retry-all puts back every chosen message, so it takes no --retry");
+    }
+  }
+
+  @Override
   void run(Database database, Console console) {
     format.applyTo(console);
     Outbox outbox = Outbox.of(database);
     requireKnown(database, outbox);
-    if (!Collections.disjoint(retry, discard)) {
-      throw Failure.wrongCall("A message cannot be both retried and discarded");
-    }
+
     Supplier<Stream<SetAside>> chosen =
         () ->
             outbox

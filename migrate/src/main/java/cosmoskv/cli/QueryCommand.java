@@ -61,10 +61,15 @@ final class QueryCommand extends PartitionCommand {
   @Mixin RowChoice choice = new RowChoice();
 
   @Override
-  void run(Database database, Console console) {
+  void check() {
+    choice.check();
     if (limit != null && limit < 1) {
       throw Failure.wrongCall("--limit must be 1 or more");
     }
+  }
+
+  @Override
+  void run(Database database, Console console) {
     Table target = table(database, table);
     Index chosen = target.index(index).orElseThrow(() -> noIndex(target));
     if (eq.size() != chosen.eq().size()) {

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -39,8 +40,15 @@ final class RowChoice {
 
   @Mixin Format format = new Format();
 
+  void check() {
+    if (count && format.isGiven()) {
+      throw Failure.wrongCall("--count prints one number, so it takes no --format");
+    }
+  }
+
   /** Prints the chosen rows of a query, or their number. */
   void print(Database database, Table table, Query query, Console console) {
+    Supplier<String> hint = () -> OtherPartitions.withRowsOf(database, table.name());
     format.applyToRows(console);
     Query chosen = query;
     boolean liveOnly = true;
@@ -62,12 +70,12 @@ final class RowChoice {
       liveOnly &= !column.name().equals(Versions.DELETED);
     }
     if (!count) {
-      console.printRows(table, database.stream(chosen));
+      console.printRows(table, database.stream(chosen), hint);
       return;
     }
     long rows = database.count(liveOnly ? chosen.skipping(Versions.DELETED) : chosen);
     console.out().line(Long.toString(rows));
-    console.finish(Console.count(rows, "row") + " counted");
+    console.finish(Console.count(rows, "row") + " counted" + (rows == 0 ? hint.get() : ""));
   }
 
   /** A renamed column has both of its names, unless another has taken the old one. */

@@ -17,18 +17,16 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.EnumSet;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads times that are written as numbers, as Jackson and so Spring Data write them by default.
  *
- * @param unit what the numbers count, if the user has said so
- * @param units the same for single columns, by their names
+ * @param units what the numbers count, if the user has said so
  * @param zone the zone of times that name none, likewise
  */
-record Timestamps(@Nullable Unit unit, Map<String, Unit> units, @Nullable ZoneId zone) {
+record Timestamps(PerColumn<Unit> units, @Nullable ZoneId zone) {
   enum Unit {
     SECONDS,
     MILLIS
@@ -52,7 +50,7 @@ record Timestamps(@Nullable Unit unit, Map<String, Unit> units, @Nullable ZoneId
 
   /** The moment that lies this number of units after 1970. */
   Object ofEpoch(Column column, String number) throws Unfit {
-    Unit counted = units.getOrDefault(column.name(), unit);
+    Unit counted = units.of(column);
     if (counted == null) {
       throw new Unfit(
           "the time is a number. If it counts from 1970, say --epoch seconds (as Spring Data writes an Instant) or --epoch millis (a Date)");
@@ -61,7 +59,7 @@ record Timestamps(@Nullable Unit unit, Map<String, Unit> units, @Nullable ZoneId
       BigDecimal nanos = Literals.decimal(number).scaleByPowerOfTen(counted == Unit.MILLIS ? 6 : 9);
       // One document can have both units.
       if (counted == Unit.MILLIS
-          && !units.containsKey(column.name())
+          && !units.own().containsKey(column.name())
           && nanos.signum() != 0
           && nanos.abs().compareTo(NEAR_1970) < 0) {
         throw new Unfit(

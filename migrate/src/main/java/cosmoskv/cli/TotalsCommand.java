@@ -103,12 +103,11 @@ final class TotalsCommand extends PartitionCommand {
 
   @Override
   void run(Database database, Console console) {
-    checkTop();
     format.applyTo(console);
     List<Total> all = definitions(database);
     if (name == null) {
       boolean chooses = from != null || to != null || !where.isEmpty() || top != null;
-      if (chooses || merge || !by.isEmpty() || byBucket) {
+      if (chooses || merge || !by.isEmpty() || byBucket || partition != null) {
         throw Failure.wrongCall("Name one of " + names(all) + " with --total");
       }
       all.forEach(total -> console.out().object(describe(total)));
@@ -127,15 +126,26 @@ final class TotalsCommand extends PartitionCommand {
         count++) {
       console.out().object(describe(tallies.next(), total.zone()));
     }
-    console.finish(Console.count(count, "total"));
+    // Merging gives one total even of none.
+    String hint =
+        count == 0 || merge
+            ? OtherPartitions.holding(database, "totals", "totals.values", "totals.log")
+            : "";
+    console.finish(Console.count(count, "total") + hint);
   }
 
-  private void checkTop() {
+  @Override
+  void check() {
     if (top == null && measure != null) {
       throw Failure.wrongCall("--measure says what --top ranks by, so it needs --top N");
     } else if (top != null && top < 1) {
       throw Failure.wrongCall("--top takes a number of 1 or more, not " + top);
-    } else if (top != null && merge && by.isEmpty() && !byBucket) {
+    } else if (merge && (!by.isEmpty() || byBucket)) {
+      throw Failure.wrongCall(
+          "--merge leaves one total, and --by and --by-bucket keep several apart. They merge the rest, so leave --merge out");
+    } else if (Set.copyOf(by).size() < by.size()) {
+      throw Failure.wrongCall("--by takes each dimension once");
+    } else if (top != null && merge) {
       throw Failure.wrongCall("--merge leaves one total, and so nothing for --top to rank");
     }
   }
@@ -149,6 +159,10 @@ final class TotalsCommand extends PartitionCommand {
   }
 
   private Selection select(Total total) {
+    if (total.bucket().isEmpty() && (from != null || to != null || byBucket)) {
+      throw Failure.wrongCall(
+          "Total '" + name + "' has no buckets, so it takes no --from, --to or --by-bucket");
+    }
     Selection selection = Selection.of(total);
     selection = from == null ? selection : bound(from, selection::from, selection::from);
     selection = to == null ? selection : bound(to, selection::to, selection::to);

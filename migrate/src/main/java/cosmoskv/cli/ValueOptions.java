@@ -1,14 +1,16 @@
 package cosmoskv.cli;
 
 import com.google.common.base.Enums;
-import cosmoskv.schema.Column;
+import cosmoskv.schema.ColumnType;
 import cosmoskv.schema.Table;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -21,18 +23,41 @@ final class ValueOptions {
   }
 
   @Option(
+      names = "--null",
+      paramLabel = "[COLUMN=]TEXT",
+      order = 16,
+      parameterConsumer = AnyText.class,
+      description =
+          "A text that stands for null, such as NULL or NA, or '' if there is none. Repeat it for several.")
+  List<String> nulls = new ArrayList<>();
+
+  @Option(
+      names = "--bytes",
+      paramLabel = "[COLUMN=]ENCODING",
+      order = 17,
+      description = "hex, base64 or base32hex. For a file that export wrote, base32hex.")
+  List<String> encodings = new ArrayList<>();
+
+  @Option(
       names = "--decimal",
-      paramLabel = "MARK",
-      order = 20,
-      description = "CSV: point or comma, where the file does not show what 1,234 is.")
-  CellNumbers.@Nullable Mark decimal;
+      paramLabel = "[COLUMN=]MARK",
+      order = 18,
+      description = "point or comma, where a column does not show what 1,234 is.")
+  List<String> marks = new ArrayList<>();
 
   @Option(
       names = "--dates",
-      paramLabel = "ORDER",
-      order = 21,
-      description = "CSV: dmy or mdy, where the file does not show what 01/02/2027 is.")
-  CellTimes.@Nullable Order dates;
+      paramLabel = "[COLUMN=]ORDER",
+      order = 19,
+      description = "dmy, mdy or ymd, where a column does not show what 01/02/2027 is.")
+  List<String> orders = new ArrayList<>();
+
+  @Option(
+      names = "--years-from",
+      paramLabel = "[COLUMN=]YEAR",
+      order = 20,
+      description = "Reads years of two digits: with 1950, 50 is 1950 and 49 is 2049.")
+  List<String> firstYears = new ArrayList<>();
 
   @Option(
       names = "--zone",
@@ -60,8 +85,7 @@ final class ValueOptions {
   @Option(
       names = "--exponents",
       order = 25,
-      description =
-          "CSV: take 1.23457E+11 as it stands, although a spreadsheet may have rounded it.")
+      description = "Take 1.23457E+11 as it stands, although a spreadsheet may have rounded it.")
   boolean exponents;
 
   @Option(
@@ -79,37 +103,67 @@ final class ValueOptions {
           "TSV: drop the quotes around a cell, as Excel means them, or keep them as text.")
   @Nullable Choice quotes;
 
-  Timestamps timestamps(Table table) {
-    Timestamps.Unit usual = null;
-    Map<String, Timestamps.Unit> units = new HashMap<>();
-    for (String epoch : epochs) {
-      int at = epoch.lastIndexOf('=');
-      Timestamps.Unit unit =
-          Enums.getIfPresent(
-                  Timestamps.Unit.class, epoch.substring(at + 1).toUpperCase(Locale.ROOT))
-              .toJavaUtil()
-              .orElseThrow(() -> wrongEpoch(epoch));
-      if (at < 0) {
-        usual = unit;
-      } else {
-        table.columns().stream()
-            .map(Column::name)
-            .filter(name -> table.labelOf(name).equals(epoch.substring(0, at)))
-            .findFirst()
-            .ifPresentOrElse(
-                name -> units.put(name, unit),
-                () -> {
-                  throw wrongEpoch(epoch);
-                });
-      }
+  @Option(
+      names = "--backslashes",
+      paramLabel = "WHAT",
+      order = 28,
+      description =
+          "TSV: drop the backslashes with which a database writes a tab or a line break, or keep them as text.")
+  @Nullable Choice backslashes;
+
+  /** Refuses the options that are about cells and lines, for an input that has none. */
+  void refuseThoseOfCsv(String input) {
+    if (apostrophes != null || footers != null || quotes != null || backslashes != null) {
+      throw Failure.wrongCall(
+          "--apostrophes, --footers, --quotes and --backslashes are for CSV and TSV, and the input is "
+              + input);
     }
-    return new Timestamps(usual, units, zone);
   }
 
-  private static Failure wrongEpoch(String given) {
-    return Failure.wrongCall(
-        "--epoch takes seconds or millis, alone or after a column's name and =, not '"
-            + given
-            + "'");
+  Timestamps timestamps(Table table) {
+    return new Timestamps(
+        choices("--epoch", Timestamps.Unit.class, epochs, table, Timestamps.MOMENTS::contains),
+        zone);
+  }
+
+  PerColumn<CellBytes.Encoding> encodings(Table table) {
+    return choices("--bytes", CellBytes.Encoding.class, encodings, table, ColumnType.BYTES::equals);
+  }
+
+  PerColumn<CellNumbers.Mark> marks(Table table) {
+    return choices("--decimal", CellNumbers.Mark.class, marks, table, Cells::isNumeric);
+  }
+
+  PerColumn<CellDates.Order> orders(Table table) {
+    return choices("--dates", CellDates.Order.class, orders, table, ValueOptions::hasDay);
+  }
+
+  PerColumn<Integer> firstYears(Table table) {
+    return PerColumn.of(
+        "--years-from",
+        "a year of four digits",
+        firstYears,
+        table,
+        type -> hasDay(type) || type == ColumnType.YEAR_MONTH,
+        text -> Optional.of(text).filter(year -> year.matches("\\d{4}")).map(Integer::valueOf));
+  }
+
+  private static boolean hasDay(ColumnType type) {
+    return Timestamps.MOMENTS.contains(type)
+        || type == ColumnType.DATE
+        || type == ColumnType.DATE_TIME;
+  }
+
+  private static <E extends Enum<E>> PerColumn<E> choices(
+      String option, Class<E> type, List<String> given, Table table, Predicate<ColumnType> suits) {
+    return PerColumn.of(
+        option,
+        Stream.of(type.getEnumConstants())
+            .map(each -> each.name().toLowerCase(Locale.ROOT))
+            .collect(Collectors.joining("|")),
+        given,
+        table,
+        suits,
+        text -> Enums.getIfPresent(type, text.toUpperCase(Locale.ROOT)).toJavaUtil());
   }
 }

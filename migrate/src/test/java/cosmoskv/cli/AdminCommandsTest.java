@@ -20,7 +20,7 @@ import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class AdminCommandsTest {
   private static final String NOTES =
@@ -35,7 +35,7 @@ class AdminCommandsTest {
   @TempDir Path directory;
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("cosmoskv.cli.Shell#backends")
   void aSchemaChangesByPlanAndLosesDataOnlyByName(Backend backend) {
     try (var shell = new Shell(backend, directory)) {
       assertThat(shell.migrate(NOTES.formatted(1, TEXT, ""), "--dry-run").succeeds().out())
@@ -163,8 +163,8 @@ class AdminCommandsTest {
 
       assertThat(shell.run("export --table users --partition b").out()).isEqualTo(users(1, 3));
       shell.variables.clear();
-      shell.run("restore --verify", backup).succeeds().says("Verified 3 rows", "0 requests");
-      shell.run("restore --verify", shell.write("other", "{}")).exits(1, "does not start as");
+      shell.raw("restore", "--verify", backup).succeeds().says("Verified 3 rows", "0 requests");
+      shell.raw("restore", "--verify", shell.write("other", "{}")).exits(1, "does not start as");
     }
   }
 

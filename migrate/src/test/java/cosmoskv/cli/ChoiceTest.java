@@ -18,11 +18,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Counting, filtering, deleting, and tables for people. */
 @ParameterizedClass
-@EnumSource(Shell.Backend.class)
+@MethodSource("cosmoskv.cli.Shell#backends")
 class ChoiceTest {
   record Item(long id, String shop, String name, BigDecimal price, Set<String> tags) {}
 
@@ -65,7 +65,7 @@ class ChoiceTest {
   @Test
   void count_printsTheNumberAlone() {
     assertThat(count("")).isEqualTo("3\n");
-    assertThat(count(" --format table --partition empty")).isEqualTo("0\n");
+    assertThat(count(" --partition empty")).isEqualTo("0\n");
     assertThat(shell.run("query --table items --index byShop --eq a --from 2 --count").lines())
         .containsExactly("1");
   }

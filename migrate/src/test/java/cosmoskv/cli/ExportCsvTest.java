@@ -40,7 +40,7 @@ class ExportCsvTest {
   private static final List<String> PIECES =
       List.of(
           "=", "+", "-", "@", "'", "\"", " ", "\t", "\r", "\n", ",", ";", "＝", "1", "a", "é",
-          "\u00A0", "\0", "sku", "1E+11");
+          "\u00A0", "\0", "sku", "1E+11", "NULL", "\\N");
 
   @Test
   void noCellIsAFormula_andNegativeNumbersStayNumbers(@TempDir Path directory) {
@@ -64,7 +64,7 @@ class ExportCsvTest {
     assertThat(shell.run("query --table t --index byPrice --eq -0.5 --format csv").out())
         .isEqualTo(HEADER + "'-1,'=1+1,-0.50\r\n");
     assertThat(shell.run("get --table t --format csv 5").out()).isEqualTo(HEADER + "5,,\r\n");
-    assertThat(shell.run("export --table t --format csv --count").out()).isEqualTo("6\n");
+    assertThat(shell.run("export --table t --count").out()).isEqualTo("6\n");
     shell
         .pipe(csv, "import --table t --replace -")
         .exits(1, "line 2", "--apostrophes drop", "0 rows went in");
@@ -107,7 +107,7 @@ class ExportCsvTest {
       shell
           .pipe(
               csv,
-              "import --table goods --partition a --apostrophes drop --exponents --decimal point -")
+              "import --table goods --partition a --apostrophes drop --exponents --decimal point --bytes base32hex -")
           .succeeds();
       shell.pipe(csv, "import --table goods --partition b -").exits(1, "--");
 

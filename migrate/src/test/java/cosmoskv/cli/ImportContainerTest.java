@@ -17,10 +17,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Importing an ordinary container, through the SDK. */
+@Tag("long")
 class ImportContainerTest {
   private static final String IMPORT = "import --from-database old --from-container things";
   private static final String USERS = IMPORT + " --table users --ignore shop";

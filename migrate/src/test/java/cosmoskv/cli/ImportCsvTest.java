@@ -67,9 +67,9 @@ class ImportCsvTest {
           sku,weight~a,1.234~b,0.5            |                     | 'weight':1.234}
           sku;weight~a;1.234                  | --decimal point     | 'weight':1.234}
           sku;weight~a;1.234                  | --decimal comma     | 'weight':1234.0}
-          sku;stock;price~a;1.234;~b;;0,5     |                     | 'stock':1234}
-          sku,weight,price~a,1.234,~b,,"0,5"  |                     | 'weight':1234.0}
-          sku,stock,price~a,"1,234",~b,,0.5   |                     | 'stock':1234}
+          sku;stock~a;1.234~b;1.000.000       |                     | 'stock':1234}
+          sku,weight~a,1.234~b,"0,5"          |                     | 'weight':1234.0}
+          sku,weight~a,"1,234"~b,0.5          |                     | 'weight':1234.0}
           sku;weight~a;0,123                  |                     | 'weight':0.123}
           sku,stock~a,"12,34,567"             |                     | 'stock':1234567}
           sku,stock~a, 7.0                    |                     | 'stock':7}
@@ -93,7 +93,7 @@ class ImportCsvTest {
           sku,tags,doc~a,"[""x""]",1.50       |                     | 'tags':['x'],'doc':1.50}
           sku,fullName~a,""                   |                     | 'fullName':''}
           sku,fullName~a," x,~""y"" "         |                     | 'fullName':' x,\\n\\'y\\' '}
-          sku,fullName~a,NULL                 |                     | 'fullName':'NULL'}
+          sku,fullName~a,"NULL"               |                     | 'fullName':'NULL'}
           sku,fullName~a,'tis                 |                     | 'fullName':''tis'}
           sku,fullName~a,=1+1                 |                     | 'fullName':'=1+1'}
           sku,fullName~a,'=1                  | --apostrophes keep  | 'fullName':''=1'}

@@ -78,7 +78,7 @@ class ImportTest {
           {'id':3,'ttl':1.5}                    | column 'ttl': the number is not whole
           {'id':9223372036854775808}            | column 'id': the number is not whole, or does not fit 64 bits
           {'id':1e999999999}                    | column 'id': the number is not whole, or does not fit 64 bits
-          {'id':'3'}                            | column 'id': expected integer, but got a string
+          {'id':'three'}                        | column 'id': expected a number
           {'value':'x'}                         | column 'id': a value is required
           {'id':3,'a/b~c':1e999}                | column 'a/b~c': the number is outside the range
           {'id':3,'a/b~c':9007199254740993}     | column 'a/b~c': a number column would round

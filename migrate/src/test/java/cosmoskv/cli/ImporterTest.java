@@ -62,9 +62,7 @@ class ImporterTest {
       String stop = "";
       try {
         var in = new ByteArrayInputStream(input.toString().getBytes(UTF_8));
-        var objects =
-            new JsonObjects(
-                new Fields(table, List.of(), List.of()), new Timestamps(null, Map.of(), null));
+        var objects = new JsonObjects(new Fields(table, List.of(), List.of()), new ValueOptions());
         new Importer(database, table, replace)
             .load(new JsonRows(objects, new TextInput(in, null)), () -> {});
       } catch (BadRow e) {

@@ -17,11 +17,13 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Public data goes in and comes back equal, in an order that is worked out here from the file. */
+@Tag("long")
 class RealDataTest {
   private static final ObjectMapper MAPPER = new ObjectMapper();
 

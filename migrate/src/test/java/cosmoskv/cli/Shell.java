@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import reactor.core.publisher.Mono;
 
@@ -108,6 +109,13 @@ final class Shell implements AutoCloseable {
               "test"));
     }
     this.backend = backend;
+  }
+
+  /** The backends for tests that repeat: all of them in a long run, and otherwise SQLite. */
+  static Stream<Backend> backends() {
+    return Boolean.getBoolean("cosmoskv.long")
+        ? Stream.of(Backend.values())
+        : Stream.of(Backend.SQLITE);
   }
 
   static Shell sqlite(Path directory) {

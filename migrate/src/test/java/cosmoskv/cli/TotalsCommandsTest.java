@@ -19,7 +19,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class TotalsCommandsTest {
   private static final Total HITS =
@@ -46,7 +46,7 @@ class TotalsCommandsTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("cosmoskv.cli.Shell#backends")
   void theLogIsShownCompactedAndRead(Backend backend) {
     try (var shell = new Shell(backend, directory)) {
       record(shell);
@@ -92,7 +92,7 @@ class TotalsCommandsTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("cosmoskv.cli.Shell#backends")
   void topRanksWhatIsKeptApart(Backend backend) {
     try (var shell = new Shell(backend, directory)) {
       record(shell);

@@ -22,6 +22,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -36,6 +37,7 @@ import org.junit.platform.commons.support.ReflectionSupport;
  * Maven, and this class path for the project's libraries.
  */
 @DisabledOnOs(value = OS.WINDOWS, disabledReason = "The tutorial's commands are for Bash")
+@Tag("long")
 class TutorialTest {
   private static final Pattern BLOCK =
       Pattern.compile("(?:`([^`\n]+)`:\n\n)?```(java|console)\n(.*?)```", Pattern.DOTALL);
