@@ -17,6 +17,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Locale;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,6 +146,7 @@ class AdminCommandsTest {
   }
 
   @Test
+  @Tag("long")
   void oneTenantIsSavedVerifiedAndPutBack() {
     try (Shell shell = Shell.cosmos(directory)) {
       String backup = directory.resolve("tenant.backup").toString();

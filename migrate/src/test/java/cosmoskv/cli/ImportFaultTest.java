@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -67,6 +68,7 @@ class ImportFaultTest {
   }
 
   @Test
+  @Tag("long")
   void itPacksItsBatchesAnewWhenAMigrationAddsACopiedIndex() {
     String indexed =
         Samples.SCHEMA

@@ -173,6 +173,28 @@ class ImportValuesTest {
   }
 
   @Test
+  void theOptionsServeAContainerToo(@TempDir Path directory) {
+    try (Shell cosmos = Shell.cosmos(directory)) {
+      ImportContainerTest.create(cosmos, "/id");
+      cosmos.simulator.loadItems(
+          "old",
+          "things",
+          Shell.json(
+              "[{'id':'a','fullName':'NA','stock':'12','price':'1,234','day':'1/2/90','photo':'616263'}]"));
+      shell.variables.put("COSMOS_SOURCE_CONNECTION_STRING", cosmos.simulator.connectionString());
+      String command =
+          "import --table goods --from-database old --from-container things --rename id=sku";
+
+      shell.run(command).exits(1, "column 'price'", "--decimal");
+      shell
+          .run(command + " --null NA --decimal comma --dates dmy --years-from 1950 --bytes hex")
+          .succeeds();
+    }
+    assertThat(stored())
+        .isEqualTo("{'sku':'a','stock':12,'price':'1.234','day':'1990-02-01','photo':'C5H66'}");
+  }
+
+  @Test
   void aLateMarkerWithoutQuotes_showsThatQuotedOnesWereText() {
     String csv = "\"sku\",\"fullName\"~\"a\",\"NA\"~" + ",~".repeat(40_000) + "\"b\",NA";
 

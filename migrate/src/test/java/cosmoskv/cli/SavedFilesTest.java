@@ -13,7 +13,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Files that PostgreSQL 15 and LibreOffice 7.4 saved. parts.sql makes those of PostgreSQL. */
+/**
+ * Files that PostgreSQL 15 saved by parts.sql, and that LibreOffice 7.4 saved from sheet.fods under
+ * the locales en-US and de-DE.
+ */
 class SavedFilesTest {
   private static final String SCHEMA =
       """
