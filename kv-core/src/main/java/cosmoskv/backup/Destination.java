@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Finds the file that may be replaced or removed for a name that a user gave. Not API. */
-public final class Destination {
+/** Finds the file that may be replaced for a name that a user gave. */
+final class Destination {
   /** As many as Linux follows. */
   private static final int MAX_LINKS = 40;
 
@@ -16,7 +16,7 @@ public final class Destination {
    *
    * @throws IOException if it is a directory, a pipe, a device or one of a process's open files
    */
-  public static Path of(Path name) throws IOException {
+  static Path of(Path name) throws IOException {
     requireNoSpecialFile(name);
     Path file = name;
     for (int links = 0; Files.isSymbolicLink(file); links++) {

@@ -9,7 +9,6 @@ import cosmoskv.Database;
 import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.StoredRow;
-import cosmoskv.backup.Destination;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
@@ -60,7 +59,10 @@ final class Checkpoint implements AutoCloseable {
   Checkpoint(@Nullable Path given, String job) throws IOException {
     this.job = job;
     kept = given != null;
-    file = given != null ? destination(given) : Files.createTempFile("cosmoskv-import-", ".db");
+    file =
+        given != null
+            ? Connection.regularFile("--checkpoint", given)
+            : Files.createTempFile("cosmoskv-import-", ".db");
     if (!kept) {
       // For Ctrl-C, which closes nothing.
       Stream.of("", "-wal", "-shm").forEach(end -> new File(file + end).deleteOnExit());
@@ -84,14 +86,6 @@ final class Checkpoint implements AutoCloseable {
       throw Failure.wrongCall(
           "--checkpoint: %s belongs to the import of %s"
               .formatted(file, saved.get().getString("job")));
-    }
-  }
-
-  private static Path destination(Path given) {
-    try {
-      return Destination.of(given);
-    } catch (IOException e) {
-      throw Failure.wrongCall("--checkpoint: " + given + ": " + e.getMessage());
     }
   }
 
@@ -148,8 +142,9 @@ final class Checkpoint implements AutoCloseable {
   @Override
   public void close() throws IOException {
     database.close();
-    if (!kept) {
-      Files.deleteIfExists(file);
+    if (!kept && Files.exists(file)) {
+      // A link stays, and its target goes.
+      Files.delete(file.toRealPath());
     }
   }
 }

@@ -6,6 +6,7 @@ import cosmoskv.admin.Admin;
 import cosmoskv.kv.KvAdapters;
 import cosmoskv.spi.KeyValueStore;
 import cosmoskv.sqlite.Sqlite;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -105,6 +106,15 @@ final class Connection {
     return container;
   }
 
+  /** Returns a name for a SQLite file, which need not exist yet. SQLite follows links itself. */
+  static Path regularFile(String option, Path name) {
+    if (Files.exists(name) && !Files.isRegularFile(name)) {
+      throw Failure.of(
+          "%s: %s is a directory, a pipe or a device. Name a regular file".formatted(option, name));
+    }
+    return name;
+  }
+
   private Path sqliteFile() {
     if (!db.startsWith(SQLITE) || db.equals(SQLITE)) {
       // A URL or a connection string may hold a secret.
@@ -123,7 +133,7 @@ final class Connection {
           "--db takes a file's path, and neither ~ nor :memory: means anything in it. For your home directory, write sqlite:$HOME/FILE");
     }
     try {
-      return Path.of(name);
+      return regularFile("--db", Path.of(name));
     } catch (InvalidPathException e) {
       throw Failure.wrongCall("--db: " + e.getMessage());
     }

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
@@ -37,6 +38,11 @@ class SmallHeapTest {
 
   private Shell.Result small(Shell shell, String command, String... more)
       throws IOException, InterruptedException {
+    return small(shell.variables, shell.args(command, more));
+  }
+
+  private Shell.Result small(Map<String, String> variables, String... args)
+      throws IOException, InterruptedException {
     List<String> line =
         new ArrayList<>(
             List.of(
@@ -48,9 +54,9 @@ class SmallHeapTest {
                 "-cp",
                 System.getProperty("java.class.path"),
                 Main.class.getName()));
-    line.addAll(List.of(shell.args(command, more)));
+    line.addAll(List.of(args));
     var builder = new ProcessBuilder(line).redirectOutput(ProcessBuilder.Redirect.DISCARD);
-    builder.environment().putAll(shell.variables);
+    builder.environment().putAll(variables);
     Process process = builder.start();
     String err = new String(process.getErrorStream().readAllBytes(), UTF_8);
     return new Shell.Result(process.waitFor(), "", err);
@@ -83,7 +89,6 @@ class SmallHeapTest {
   @Test
   void largeRows_areMigratedCheckedSavedAndRestored() throws Exception {
     Shell shell = Shell.sqlite(directory);
-    Shell copy = Shell.sqlite(Files.createDirectory(directory.resolve("copy")));
     String backup = directory.resolve("backup").toString();
     String tags =
         IntStream.range(0, 40).mapToObj(n -> "\"t" + n + "\"").collect(Collectors.joining(","));
@@ -97,7 +102,7 @@ class SmallHeapTest {
     small(shell, "migrate --schema", shell.write("next.json", indexed)).succeeds();
     small(shell, "check").succeeds();
     small(shell, "backup", backup).succeeds().says("640 rows");
-    small(copy, "restore --verify", backup).succeeds().says("640 rows");
+    small(Map.of(), "restore", "--verify", backup).succeeds().says("640 rows");
   }
 
   @Test

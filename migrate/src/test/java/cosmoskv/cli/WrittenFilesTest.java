@@ -84,6 +84,7 @@ class WrittenFilesTest {
     Path pipe = pipe("nas/real");
     Path loop = Files.createSymbolicLink(directory.resolve("loop"), Path.of("loop"));
     for (Path file : List.of(pipe, link, directory.resolve("nas"), loop)) {
+      String fault = file.equals(loop) ? file.toString() : "Name a regular file";
       shell.run("backup", file.toString()).exits(1, file.toString(), "not replaced");
       shell.run("restore", file.toString()).exits(1, file.toString());
       shell
@@ -93,9 +94,8 @@ class WrittenFilesTest {
               "sqlite:" + file,
               "--schema",
               directory.resolve("schema.json").toString())
-          .exits(1);
-      assertThatThrownBy(() -> new Checkpoint(file, "job").close())
-          .hasMessageContaining("--checkpoint");
+          .exits(1, fault);
+      assertThatThrownBy(() -> new Checkpoint(file, "job").close()).hasMessageContaining(fault);
       try (Admin admin = Sqlite.admin(shell.file)) {
         assertThatThrownBy(() -> admin.backupPartition(file, "a"))
             .isInstanceOf(DatabaseException.class)
