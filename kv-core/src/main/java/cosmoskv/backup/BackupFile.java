@@ -172,6 +172,7 @@ public final class BackupFile {
   /** Checks a file, and runs the work. */
   static BackupSummary use(Path file, Use work) {
     try {
+      Destination.requireNoSpecialFile(file);
       String checksum = verify(file);
       Header header;
       try (var in = new BackupReader(file)) {

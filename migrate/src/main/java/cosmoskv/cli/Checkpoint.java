@@ -59,7 +59,10 @@ final class Checkpoint implements AutoCloseable {
   Checkpoint(@Nullable Path given, String job) throws IOException {
     this.job = job;
     kept = given != null;
-    file = given != null ? given : Files.createTempFile("cosmoskv-import-", ".db");
+    file =
+        given != null
+            ? Connection.regularFile("--checkpoint", given)
+            : Files.createTempFile("cosmoskv-import-", ".db");
     if (!kept) {
       // For Ctrl-C, which closes nothing.
       Stream.of("", "-wal", "-shm").forEach(end -> new File(file + end).deleteOnExit());
@@ -139,8 +142,9 @@ final class Checkpoint implements AutoCloseable {
   @Override
   public void close() throws IOException {
     database.close();
-    if (!kept) {
-      Files.deleteIfExists(file);
+    if (!kept && Files.exists(file)) {
+      // A link stays, and its target goes.
+      Files.delete(file.toRealPath());
     }
   }
 }
