@@ -20,6 +20,9 @@ public interface RowTransaction extends Rows {
   @CanIgnoreReturnValue
   boolean delete(String table, Key key);
 
+  /** For entities: removes a row that exists, or in a soft-deleting table makes it a tombstone. */
+  void deleteEntity(String table, Key key);
+
   /** Adds to a counter. Unless the attempt also reads the row, this conflicts with nothing. */
   default void increment(String table, Key key, String counter, long by) {
     increment(Write.increment(table, key, counter, by));

@@ -7,8 +7,6 @@ import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.RowTransaction;
 import cosmoskv.StoredRow;
-import cosmoskv.Transaction;
-import cosmoskv.layer.LayerHost;
 import cosmoskv.schema.Versions;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -116,10 +114,8 @@ record Target<T>(Codec<T> codec, Key key) {
         "delete",
         (tx, row) -> {
           boolean live = row.filter(Codec::isLive).isPresent();
-          if (live && LayerHost.of((Transaction) tx).leavesTombstones(codec.entity())) {
-            tx.update(codec.entity(), key, Row.of(Versions.DELETED, true));
-          } else if (live) {
-            tx.delete(codec.entity(), key);
+          if (live) {
+            tx.deleteEntity(codec.entity(), key);
           } else if (required) {
             throw codec.notFound();
           }

@@ -97,12 +97,6 @@ public interface LayerHost {
      */
     Era era();
 
-    /**
-     * Whether deleting an entity of this table leaves a tombstone. If a migration changes that
-     * before the commit, the transaction runs again.
-     */
-    boolean leavesTombstones(String table);
-
     /** Whether it has committed a change to any row, a layer's included. */
     boolean wrote();
 

@@ -26,6 +26,7 @@ import cosmoskv.layer.Era;
 import cosmoskv.layer.LayerHost;
 import cosmoskv.layer.LayerProbe;
 import cosmoskv.schema.Definition;
+import cosmoskv.schema.Versions;
 import cosmoskv.spi.Call;
 import cosmoskv.spi.IndexLayout;
 import cosmoskv.spi.Op;
@@ -181,7 +182,16 @@ final class Attempt implements Transaction, LayerHost.Attempt {
   }
 
   @Override
-  public boolean leavesTombstones(String table) {
+  public void deleteEntity(String table, Key key) {
+    if (leavesTombstones(table)) {
+      update(table, key, Row.of(Versions.DELETED, true));
+    } else {
+      delete(table, key);
+    }
+  }
+
+  /** If a migration changes the answer before the commit, the transaction runs again. */
+  private boolean leavesTombstones(String table) {
     return tombstones.computeIfAbsent(
         table, name -> session.withTables(call, tables -> tables.leavesTombstones(name)));
   }

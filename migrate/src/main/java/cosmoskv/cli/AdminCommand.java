@@ -26,7 +26,7 @@ abstract class AdminCommand extends Subcommand {
 
   @Override
   final void run(Console console) {
-    Budget.check(budget, connection.isMetered());
+    Budget.check(budget);
     try (Admin admin = admin(console)) {
       Admin watched = admin.withProgress(progress -> show(progress, console));
       run(budget == null ? watched : watched.withBudget(budget), console);

@@ -15,18 +15,15 @@ final class Budget {
 
   /** The limit is in request units a second, or null for none. */
   Budget(@Nullable Double limit, Environment environment) {
+    check(limit);
     unitsPerSecond = limit == null ? Double.POSITIVE_INFINITY : limit;
     this.environment = environment;
     since = environment.nanos();
   }
 
-  /** Refuses a limit that cannot hold, or that has nothing {@code metered} to hold back. */
-  static void check(@Nullable Double limit, boolean metered) {
+  static void check(@Nullable Double limit) {
     if (limit != null && (limit.isNaN() || limit <= 0)) {
       throw Failure.wrongCall("--budget must be above zero");
-    } else if (limit != null && !metered) {
-      throw Failure.wrongCall(
-          "--budget counts request units, which only Cosmos DB and DynamoDB charge");
     }
   }
 

@@ -77,7 +77,13 @@ final class CellBytes {
     }
     return value instanceof String text
         && !text.isEmpty()
-        && (Encoding.HEX.decode(text) != null || Encoding.BASE64.decode(text) != null);
+        && (Encoding.HEX.decode(text) != null
+            || (Encoding.BASE64.decode(text) != null && !lacksTooMuchOfBase64(text)));
+  }
+
+  /** Base32hex has half of Base64's signs. No long and varied Base64 keeps to that half. */
+  private static boolean lacksTooMuchOfBase64(String text) {
+    return text.length() >= 32 && text.chars().distinct().count() >= 14;
   }
 
   private static String unpadded(String text) {

@@ -22,13 +22,7 @@ final class Connection {
       order = 100,
       description =
           "sqlite:FILE, postgres (at COSMOSKV_POSTGRES_URL), dynamodb, or cosmos (the default).")
-  void setDb(String name) {
-    db = name;
-    dbIsGiven = true;
-  }
-
   String db = "cosmos";
-  private boolean dbIsGiven;
 
   @Option(
       names = "--database",
@@ -55,15 +49,6 @@ final class Connection {
 
   /** Names the database, once it has been opened. */
   String place = "";
-
-  /** Whether the backend charges request units. */
-  boolean isMetered() {
-    return !db.equals("postgres") && !db.startsWith(SQLITE);
-  }
-
-  boolean isGiven() {
-    return dbIsGiven || database != null || container != null || endpoint != null;
-  }
 
   /** The database under its stored schemas, with its costs going to the console. */
   Database open(Console console) {

@@ -10,7 +10,7 @@ import picocli.CommandLine.Mixin;
     name = "container-definition",
     description = {
       "Print the container for infrastructure code.",
-      "It is the properties.resource of an ARM or Bicep template, or with --db dynamodb a CloudFormation resource. Nothing is sent, so it takes no --database or --endpoint."
+      "It is the properties.resource of an ARM or Bicep template, or with --db dynamodb a CloudFormation resource. Nothing is sent, and of the other options only --container counts."
     },
     footer = {"", "Example:", "  cosmoskv container-definition --container main > container.json"})
 final class ContainerDefinitionCommand extends Subcommand {
@@ -18,17 +18,12 @@ final class ContainerDefinitionCommand extends Subcommand {
 
   @Override
   void run(Console console) {
-    if (connection.database != null || connection.endpoint != null) {
-      throw Failure.wrongCall(
-          "A definition is the same in every database, so it takes no --database or --endpoint");
-    } else if (connection.db.equals("dynamodb")) {
+    if (connection.db.equals("dynamodb")) {
       console.out().line(DynamoAccount.definition(connection.container));
       return;
     } else if (connection.db.equals("postgres")) {
       throw Failure.wrongCall(
           "PostgreSQL has no definition to print: migrate creates what it needs");
-    } else if (!connection.db.equals("cosmos")) {
-      throw Failure.wrongCall("Only --db cosmos and --db dynamodb have a definition to print");
     }
     String id = Objects.requireNonNullElse(connection.container, CosmosConfig.DEFAULT_CONTAINER_ID);
     console.out().line(Cosmos.containerDefinition(id));

@@ -70,7 +70,7 @@ final class ImportCommand extends PartitionCommand {
 
   @Override
   void check() {
-    Budget.check(unitsPerSecond, connection.isMetered() || source.container != null);
+    Budget.check(unitsPerSecond);
     if ((file == null) == (source.container == null)) {
       throw Failure.wrongCall("import takes either a FILE or --from-container ID");
     } else if (file != null && source.hasDetails()) {

@@ -46,10 +46,6 @@ final class RestoreCommand extends AdminCommand {
 
   @Override
   Admin admin(Console console) {
-    if (verify && (connection.isGiven() || budget != null)) {
-      throw Failure.wrongCall(
-          "--verify reads only the file, so it takes no --db, --database, --container, --endpoint or --budget");
-    }
     DatabaseOptions options = console.host().options();
     return verify
         ? Admin.on(KvAdapters.createKvAdapter(Memory.store(), options.environment()), options)

@@ -39,7 +39,7 @@ class CellReadingsTest {
   @Test
   void bytes() throws Unfit {
     for (int i = 0; i < CASES; i++) {
-      byte[] bytes = new byte[1 + random.nextInt(20)];
+      byte[] bytes = new byte[1 + random.nextInt(48)];
       // Small bytes give the Base64 that has capitals alone.
       for (int at = 0, bound = random.nextBoolean() ? 2 : 256; at < bytes.length; at++) {
         bytes[at] = (byte) random.nextInt(bound);

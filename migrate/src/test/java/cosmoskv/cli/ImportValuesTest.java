@@ -2,6 +2,7 @@ package cosmoskv.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.hash.Hashing;
 import cosmoskv.cli.Shell.Result;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -210,13 +211,14 @@ class ImportValuesTest {
   @ValueSource(strings = {"jsonl", "csv"})
   void anExportComesBack_andSaysWhenItsBytesNeedTheOption(String format) {
     load("sku,fullName,photo,size~NULL,\\N,C5H66,NULL", "--null ''").succeeds();
+    load("sku,photo~hash," + Hashing.sha256().hashInt(1), "--bytes hex").succeeds();
     String plain = shell.run("export --table goods --format " + format).succeeds().out();
-    shell.pipe(plain, "import --table goods -").succeeds().says("1 row skipped as unchanged");
+    shell.pipe(plain, "import --table goods -").succeeds().says("2 rows skipped as unchanged");
 
     load("sku,photo~b," + "ab".repeat(32), "--bytes hex").succeeds();
     String all =
         shell.run("export --table goods --format " + format).says("--bytes base32hex").out();
     shell.pipe(all, "import --table goods -").exits(1, "--bytes", "export wrote, base32hex");
-    shell.pipe(all, "import --table goods --bytes base32hex -").succeeds().says("2 rows skipped");
+    shell.pipe(all, "import --table goods --bytes base32hex -").succeeds().says("3 rows skipped");
   }
 }

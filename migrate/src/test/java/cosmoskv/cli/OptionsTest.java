@@ -68,11 +68,6 @@ class OptionsTest {
           compact --retry a --discard a                                   | both retried and discarded
           outbox --retry a --discard a                                    | both retried and discarded
           outbox --retry a --retry-all                                    | no --retry
-          check --budget 400                                              | only Cosmos DB and DynamoDB
-          import --table goods - --budget 400                             | only Cosmos DB and DynamoDB
-          restore --verify file                                           | no --db
-          container-definition                                            | Only --db cosmos
-          container-definition --database geo                             | no --database
           import --table goods - --epoch seconds --epoch millis           | a second time
           import --table goods - --epoch seen=seconds --epoch seen=millis | a second time
           import --table goods - --decimal point --decimal comma          | a second time

@@ -45,6 +45,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -79,6 +80,7 @@ class BackupTest {
 
   @ParameterizedTest
   @EnumSource(names = {"MEMORY", "SQLITE", "POSTGRES", "COSMOS"})
+  @Tag("long")
   void everything_movesToDynamoDbAndBack_inlineIndexesIncluded(Kind kind) {
     try (var source = new Lab(kind);
         var dynamo = new Lab(Kind.DYNAMODB);
@@ -112,6 +114,7 @@ class BackupTest {
   }
 
   @Test
+  @Tag("long")
   void realData_goesFromSqliteToCosmosDbAndBack() throws IOException {
     Path data = Path.of(System.getProperty("cosmoskv.root"), "..", "shared", "data", "emoji");
     assumeTrue(Files.isDirectory(data), "The emoji data set is not beside the repository");

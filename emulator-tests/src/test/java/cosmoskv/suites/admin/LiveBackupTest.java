@@ -41,6 +41,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -175,6 +176,7 @@ class LiveBackupTest {
   }
 
   @Test
+  @Tag("long")
   void correctionsThatOutgrowTheHeap_areMergedFromDisk() {
     try (var lab = new Lab(Kind.LEASED)) {
       Database db = fill(lab.start(version(1)), 60);

@@ -41,6 +41,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -92,6 +93,7 @@ class MigrationSafetyTest {
 
   @ParameterizedTest
   @EnumSource(names = {"MEMORY", "LEASED", "SQLITE", "POSTGRES", "DYNAMODB"})
+  @Tag("long")
   void aCrashAtAnyRequest_leavesTheOldReleaseWorking_andIsResumed(Kind kind) {
     int requests = 0;
     for (boolean crashed = true; crashed; requests++) {
@@ -113,6 +115,7 @@ class MigrationSafetyTest {
 
   /** One container, on which each attempt gets one request further than the last. */
   @Test
+  @Tag("long")
   void repeatedCrashesOnCosmosDb_stillEnd() {
     try (var lab = new Lab(Kind.COSMOS)) {
       Traffic traffic = prepareSecond(lab, 0);

@@ -38,6 +38,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -108,6 +109,7 @@ class PartitionRestoreTest {
 
   @ParameterizedTest
   @EnumSource(names = {"MEMORY", "LEASED"})
+  @Tag("long")
   void aCrashAtAnyRequest_showsNoPartOfTheTenant_andSparesTheOthers(Kind kind) {
     int requests = 0;
     for (boolean crashed = true; crashed; requests++) {

@@ -37,6 +37,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -73,6 +74,7 @@ class RestoreTest {
 
   @ParameterizedTest
   @CsvSource({"MEMORY, false", "LEASED, true", "SQLITE, false", "SQLITE, true", "NARROW, false"})
+  @Tag("long")
   void aCrashAtAnyRequest_showsNoPartOfTheData_andIsResumed(Kind kind, boolean migrated) {
     int requests = 0;
     for (boolean crashed = true; crashed; requests++) {
@@ -104,6 +106,7 @@ class RestoreTest {
 
   @ParameterizedTest
   @EnumSource(names = {"COSMOS", "DYNAMODB"})
+  @Tag("long")
   void repeatedCrashesOnAService_stillEnd(Kind kind) {
     try (var lab = new Lab(kind)) {
       var requests = new AtomicInteger();

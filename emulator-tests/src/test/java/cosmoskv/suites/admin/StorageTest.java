@@ -44,6 +44,7 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -225,6 +226,7 @@ class StorageTest {
   }
 
   @Test
+  @Tag("long")
   void aKeyOnlyPageOfLargeRows_readsThemInBoundedRuns() {
     try (var lab = new Lab(Kind.COSMOS)) {
       Database db = lab.start(version(1, TAG));

@@ -10,6 +10,7 @@ import cosmoskv.testkit.Conformance;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicNode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
 /** The conformance suite through the SDK. */
@@ -72,6 +73,7 @@ class CosmosConformanceTest {
   }
 
   @TestFactory
+  @Tag("long")
   Stream<DynamicNode> simulatorWithCopiedIndexesFullQueryPlansAndShortPages() {
     CosmosSimulator simulator = CosmosSimulator.start();
     simulator.settings().maxPageItems(2);
@@ -86,6 +88,7 @@ class CosmosConformanceTest {
   }
 
   @TestFactory
+  @Tag("long")
   Stream<DynamicNode> simulatorWithKeyOnlyIndexesOnASessionAccount() {
     CosmosSimulator simulator = CosmosSimulator.start();
     simulator.settings().consistency(Consistency.SESSION);

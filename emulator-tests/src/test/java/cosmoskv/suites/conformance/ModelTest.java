@@ -18,12 +18,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Random schemas and calls give the same answers as on the reference adapter. {@code
  * -Dmodel.seed=FIRST -Dmodel.seeds=COUNT} runs other seeds.
  */
+@Tag("long")
 class ModelTest {
   private static final int STEPS = 150;
 

@@ -25,6 +25,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -117,6 +118,7 @@ class MigrationOnTheWireTest {
   }
 
   @Test
+  @Tag("long")
   void waitsUntilItsNewContainerServesRequests() {
     for (RequestKind kind : List.of(RequestKind.QUERY, RequestKind.READ, RequestKind.BATCH)) {
       simulator.faults().add(Fault.fail(404, 1013).on(kind).times(5));

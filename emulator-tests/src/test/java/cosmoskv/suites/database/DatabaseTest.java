@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -229,6 +230,7 @@ class DatabaseTest {
   }
 
   @Test
+  @Tag("long")
   void page_ofLargeRows_endsEarly_andGoesOn() {
     assumeTrue(backend != Backend.DYNAMODB, "No item of DynamoDB is so large");
     var large = new Json('"' + "x".repeat(1_500_000) + '"');

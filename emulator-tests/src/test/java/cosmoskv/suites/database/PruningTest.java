@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Expired rows must level off where the backend has no TTL. */
@@ -72,6 +73,7 @@ class PruningTest {
   }
 
   @Test
+  @Tag("long")
   void aThousandExpiriesASecond_levelOff_onASlowDisk() {
     FaultyStore slow =
         FaultyStore.wrap(store, time)

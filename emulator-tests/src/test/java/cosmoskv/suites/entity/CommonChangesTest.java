@@ -242,8 +242,8 @@ class CommonChangesTest {
     SchemaDiff wider =
         app.diff(
             USERS.evolve(Wide.class, u -> new Wide(u.id(), u.name(), u.ssn(), u.age())), outers);
-    assertThat(wider.impact()).isEqualTo(Impact.SAFE);
-    assertThat(wider.changes()).singleElement().asString().contains("cannot read", "[age]");
+    assertThat(wider.impact()).isEqualTo(Impact.BREAKING);
+    assertThat(wider.changes()).singleElement().asString().contains("will fail", "[age]");
     assertThat(app.diff(USERS, outers.evolve(Grown.class, o -> new Grown(o.id(), null))).impact())
         .isEqualTo(Impact.BREAKING);
   }

@@ -38,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -98,7 +99,7 @@ class EntityWriteTest extends EntitySuite {
             "ada",
             user -> {
               if (runs.incrementAndGet() == 1) {
-                db.update(USERS, db.getStored(USERS, "ada").orElseThrow(), ada.plus(10));
+                CompletableFuture.runAsync(() -> db.put(USERS, ada.plus(10))).join();
               }
               return user.plus(1);
             });

@@ -18,6 +18,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Components of classes that Jackson maps lose no field, on a write or between releases. */
+@SuppressWarnings("UnusedVariable") // Fields without getters are the point.
 class JacksonClassTest {
   private static final SimpleModule MODULE = new SimpleModule("classes");
 

@@ -34,7 +34,6 @@ class SnapshotTest {
   }
 
   enum Reordered {
-    REFUNDED,
     PAID,
     OPEN
   }

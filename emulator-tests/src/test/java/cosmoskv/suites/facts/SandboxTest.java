@@ -21,6 +21,7 @@ import cosmoskv.simulator.RequestKind;
 import cosmoskv.simulator.Stats;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -60,6 +61,7 @@ class SandboxTest {
 
   @ParameterizedTest
   @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "STRONG")
+  @Tag("long")
   void belowStrongEveryFactHoldsOrHasNothingToRelax(Consistency level) {
     simulator.settings().consistency(level);
     try (Sandbox sandbox = created()) {

@@ -35,6 +35,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -273,6 +274,7 @@ class ConnectionTest {
   }
 
   @Test
+  @Tag("long")
   void behindAnotherSessionsLock_aWriteIsBusy_andAReadLeavesNoSessionWaiting() throws Exception {
     site.start(BANK).close();
     var brief = DatabaseOptions.defaults().withTimeout(Duration.ofMillis(500));

@@ -27,8 +27,10 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class CrashTest {
   private static final List<Integer> THREADS = List.of(11, 11, 10);
   private static final int KILLS = Integer.getInteger("kills", 3);

@@ -36,6 +36,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -105,6 +106,7 @@ class ThreadsTest {
   }
 
   @Test
+  @Tag("long")
   void writersWithoutPause_doNotStarveAReaderOfTheirGroup() {
     var next = new AtomicInteger();
     var reading = new AtomicBoolean(true);

@@ -13,8 +13,10 @@ import cosmoskv.suites.simulation.Connection;
 import cosmoskv.suites.simulation.Outcome;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class WireStressTest {
   private static final int THREADS = 32;
   private static final int CALLS = 25;

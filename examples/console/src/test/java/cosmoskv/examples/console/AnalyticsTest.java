@@ -18,6 +18,7 @@ import cosmoskv.testkit.ManualEnvironment;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -75,6 +76,7 @@ class AnalyticsTest {
 
   @ParameterizedTest
   @CsvSource({"LOG,LOG", "OFF,OFF", "MEMORY,MEMORY", "MEMORY,LOG", "MEMORY,OFF", "LOG,MEMORY"})
+  @Tag("long")
   void rerun_afterTwoCrashesAtAnyRequest_givesExactTotals(Batching.Mode first, Batching.Mode then) {
     boolean killed = true;
     for (int requests = 0; killed; requests++) {
