@@ -12,6 +12,7 @@ import com.google.common.primitives.Ints;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.StoredRow;
+import cosmoskv.outbox.Outcomes.Fate;
 import cosmoskv.spi.Item;
 import cosmoskv.spi.Queues;
 import cosmoskv.spi.Queues.Queued;
@@ -27,7 +28,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  * turn, and a page's partitions and keys take theirs in a random order. So several processes begin
  * apart too. A partition that fails holds up no other: the first failure is thrown at the end.
  */
-final class Drain<T> {
+final class Drain {
   /**
    * Pages grow only as far as they are used, so a long queue that must wait costs one small page.
    */
@@ -47,16 +50,13 @@ final class Drain<T> {
 
   private static final int FIRST_ROUND = 16;
 
-  /** As many guarded deletes as one batch holds. */
-  private static final int LARGEST_ROUND = 50;
-
   /** About how long a round should keep its keys from other processes. */
   private static final Duration ROUND_TIME = Duration.ofSeconds(1);
 
-  private final Delivery<T> delivery;
+  private final Delivery<?> delivery;
   private final Shift shift;
   private final String start;
-  private final Multiset<Round.Fate> fates = EnumMultiset.create(Round.Fate.class);
+  private final Multiset<Fate> fates = EnumMultiset.create(Fate.class);
   private final Random random;
   private int pageSize = SMALLEST_PAGE;
   private int size = FIRST_ROUND;
@@ -65,7 +65,7 @@ final class Drain<T> {
 
   private @Nullable DatabaseException failure;
 
-  Drain(Delivery<T> delivery, Shift shift) {
+  Drain(Delivery<?> delivery, Shift shift) {
     this.delivery = delivery;
     this.shift = shift;
     random = new Random(delivery.environment().random());
@@ -81,24 +81,27 @@ final class Drain<T> {
           && queuesOf(page).stream().noneMatch(this::isDue)
           && !shift.isOver()) {
         from = page.next();
-        deliver(page, () -> false);
+        deliver(page, queue -> 0, () -> false);
         page = requireNonNull(pages.next());
       }
       if (page.next() == null) {
-        deliver(page, () -> false);
-      } else if (!shift.isOver()) {
+        // Suspects go last, as one of them may end this process. In a backlog they would starve.
+        deliver(page, Drain::suspicion, () -> false);
+      }
+      if ((page.next() != null || again) && !shift.isOver()) {
         deliverBacklog(from, page);
       }
     } catch (DatabaseException e) {
       note(e);
     }
+    shift.passErrorOn();
     if (failure != null) {
       throw failure;
     }
     return new Drained(
-        fates.count(Round.Fate.DELIVERED),
-        fates.count(Round.Fate.FAILED),
-        fates.count(Round.Fate.SET_ASIDE),
+        fates.count(Fate.DELIVERED),
+        fates.count(Fate.FAILED),
+        fates.count(Fate.SET_ASIDE),
         !shift.wasCutShort());
   }
 
@@ -130,7 +133,7 @@ final class Drain<T> {
       for (Iterator<Queues> pages =
               Iterators.concat(pages(pivot, start + Storage.END), pages(from, pivot));
           !shift.isOver() && pages.hasNext(); ) {
-        deliver(pages.next(), shift.turn());
+        deliver(pages.next(), queue -> 0, shift.turn());
       }
     } while (again && !shift.isOver());
   }
@@ -163,33 +166,65 @@ final class Drain<T> {
             .values());
   }
 
-  private boolean isDue(List<Queued> queue) {
-    return Storage.isDue(queue.get(0).row(), delivery.environment().millis());
+  private static List<StoredRow> rowsOf(List<Queued> queue) {
+    return Lists.transform(queue, Queued::row);
   }
 
-  private void deliver(Queues page, BooleanSupplier turnIsOver) {
+  private boolean isDue(List<Queued> queue) {
+    return Storage.isDue(rowsOf(queue), delivery.environment().millis())
+        && !shift.holdsBack(queue.get(0).partition(), queue.get(0).row());
+  }
+
+  /** 2 if its last try was abandoned, 1 if another claim on it was, and otherwise 0. */
+  private static int suspicion(List<StoredRow> queue) {
+    return Storage.isClaimedAlone(queue.get(0))
+        ? 2
+        : queue.stream().anyMatch(Storage::isClaimed) ? 1 : 0;
+  }
+
+  /** Delivers the queues of a lower {@code rank} first. */
+  private void deliver(
+      Queues page, ToIntFunction<List<StoredRow>> rank, BooleanSupplier turnIsOver) {
     List<List<Queued>> queues = new ArrayList<>(queuesOf(page));
     Collections.shuffle(queues, random);
-    Map<String, Deque<List<StoredRow>>> due = new LinkedHashMap<>();
+    Map<Integer, Map<String, Deque<List<StoredRow>>>> due = new TreeMap<>();
     int passed = 0;
     for (List<Queued> queue : queues) {
+      List<StoredRow> rows = rowsOf(queue);
       if (isDue(queue)) {
-        due.computeIfAbsent(queue.get(0).partition(), name -> new ArrayDeque<>())
-            .add(Lists.transform(queue, Queued::row));
+        due.computeIfAbsent(rank.applyAsInt(rows), any -> new LinkedHashMap<>())
+            .computeIfAbsent(queue.get(0).partition(), name -> new ArrayDeque<>())
+            .add(rows);
       } else {
         passed += page.cut() ? 0 : queue.size();
-        waiting += Storage.claim(queue.get(0).row()) == null ? queue.size() : 0;
+        waiting += rows.stream().anyMatch(Storage::isClaimed) ? 0 : queue.size();
       }
     }
     int before = fates.size();
     int removed = removed();
-    // What is left of a partition, or of a long queue, goes to the back.
+    due.values().forEach(partitions -> takeTurns(partitions, page.cut(), turnIsOver));
+    again |= page.cut() && removed() > removed;
+    if (!page.rows().isEmpty()) {
+      pageSize =
+          Ints.constrainToRange(
+              4 * (fates.size() - before + passed), SMALLEST_PAGE, Range.MAX_LIMIT);
+    }
+  }
+
+  /** What is left of a partition, or of a long queue, goes to the back. */
+  private void takeTurns(
+      Map<String, Deque<List<StoredRow>>> due, boolean cut, BooleanSupplier turnIsOver) {
+    int before = fates.size();
     for (var partitions = new ArrayDeque<>(due.entrySet());
         !partitions.isEmpty() && !shift.isOver(); ) {
       var partition = partitions.remove();
+      Deque<List<StoredRow>> queues = partition.getValue();
       try {
-        round(partition.getKey(), partition.getValue(), turnIsOver);
-        if (!partition.getValue().isEmpty()) {
+        queues.removeIf(rows -> shift.holdsBack(partition.getKey(), rows.get(0)));
+        round(partition.getKey(), queues, turnIsOver, !partitions.isEmpty());
+        // A claim that covers rows beyond this page is left for the next, which has them.
+        queues.removeIf(rows -> cut && rows.size() == 1 && Storage.span(rows.get(0)) > 1);
+        if (!queues.isEmpty()) {
           partitions.add(partition);
         }
       } catch (DatabaseException e) {
@@ -200,26 +235,22 @@ final class Drain<T> {
         break;
       }
     }
-    again |= page.cut() && removed() > removed;
-    if (!page.rows().isEmpty()) {
-      pageSize =
-          Ints.constrainToRange(
-              4 * (fates.size() - before + passed), SMALLEST_PAGE, Range.MAX_LIMIT);
-    }
   }
 
   private int removed() {
-    return fates.size() - fates.count(Round.Fate.FAILED);
+    return fates.count(Fate.DELIVERED) + fates.count(Fate.SET_ASIDE) + fates.count(Fate.GONE);
   }
 
-  private void round(String partition, Deque<List<StoredRow>> queues, BooleanSupplier turnIsOver) {
+  private void round(
+      String partition, Deque<List<StoredRow>> queues, BooleanSupplier turnIsOver, boolean more) {
     Duration began = shift.elapsed();
-    var round = new Round<>(delivery, shift, partition, fates);
+    var round = new Round(delivery, shift, partition, fates);
     round.fill(queues, size);
-    queues.addAll(round.run(turnIsOver));
+    queues.addAll(round.run(turnIsOver, more || !queues.isEmpty()));
+    again |= round.hasDropped();
     size =
         shift.elapsed().minus(began).compareTo(ROUND_TIME) < 0
-            ? Math.min(2 * size, LARGEST_ROUND)
+            ? Math.min(2 * size, Round.MOST_MESSAGES)
             : Math.max(1, size / 2);
   }
 }

@@ -10,7 +10,8 @@ import java.time.Instant;
  * @param key what it was published under
  * @param value the record, in this code's version
  * @param publishedAt the time on the publisher's clock
- * @param attempt 1 at first, and higher after each try that failed or was cut off
+ * @param attempt 1 at first, and higher after each try that failed, or that it had to itself when
+ *     its process died. A repeat may still have 1.
  * @param <T> the record
  */
 public record Message<T>(

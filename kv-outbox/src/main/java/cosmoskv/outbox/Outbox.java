@@ -15,6 +15,7 @@ import cosmoskv.schema.Definition;
 import cosmoskv.schema.Schema;
 import cosmoskv.spi.Queues;
 import cosmoskv.spi.Range;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -31,7 +32,7 @@ public final class Outbox {
   /** The id of the schema that {@link #schema} makes. */
   public static final String SCHEMA_ID = "outbox";
 
-  private static final int DEFAULT_TRIES = 10;
+  private static final Duration LONGEST_TIMEOUT = Duration.ofDays(365);
 
   /**
    * Does a consumer's work on a message. If it throws, the message comes again.
@@ -56,11 +57,11 @@ public final class Outbox {
   }
 
   private final Database database;
-  private final int tries;
+  private final Policy policy;
 
-  private Outbox(Database database, int tries) {
+  private Outbox(Database database, Policy policy) {
     this.database = database;
-    this.tries = tries;
+    this.policy = policy;
   }
 
   /**
@@ -83,7 +84,7 @@ public final class Outbox {
 
   /** The outbox of a database, whichever of its partitions is given. It costs no request. */
   public static Outbox of(Database database) {
-    return new Outbox(LayerHost.of(database).root(), DEFAULT_TRIES);
+    return new Outbox(LayerHost.of(database).root(), Policy.DEFAULT);
   }
 
   /** This outbox, setting a message aside after so many tries, in place of ten. */
@@ -92,12 +93,41 @@ public final class Outbox {
       throw new DatabaseException(
           Reason.INVALID_CONFIGURATION, "A message needs 1 try or more, not " + most);
     }
-    return new Outbox(database, most);
+    return new Outbox(database, new Policy(most, policy.handlerTimeout(), policy.closeTimeout()));
+  }
+
+  /**
+   * This outbox, giving the handler of {@link #consume} or {@link #consumeInTransactions} so long
+   * for one message, in place of ten minutes. Until then no other worker takes the message. Then
+   * the handler is interrupted, and the try has failed.
+   */
+  public Outbox withHandlerTimeout(Duration most) {
+    return new Outbox(
+        database, new Policy(policy.tries(), checked("handler", most), policy.closeTimeout()));
+  }
+
+  /**
+   * This outbox, whose subscriptions wait so long for their handlers when they are closed, in place
+   * of 30 seconds. Then they interrupt them.
+   */
+  public Outbox withCloseTimeout(Duration most) {
+    return new Outbox(
+        database, new Policy(policy.tries(), policy.handlerTimeout(), checked("close", most)));
+  }
+
+  private static Duration checked(String name, Duration timeout) {
+    if (timeout.isNegative() || timeout.isZero() || timeout.compareTo(LONGEST_TIMEOUT) > 0) {
+      throw new DatabaseException(
+          Reason.INVALID_CONFIGURATION,
+          "The " + name + " timeout must be above zero and within a year, not " + timeout);
+    }
+    return timeout;
   }
 
   /**
    * Delivers what is pending, on this thread, and returns within the database's timeout unless a
-   * handler overruns it. What is left stays for the next call.
+   * handler overruns it. What is left stays for the next call. If a handler throws an {@code
+   * Error}, it does the other keys and then passes that on.
    */
   @CanIgnoreReturnValue
   public <T> Drained drain(Topic<T> topic, String consumer, Handler<T> handler) {
@@ -112,8 +142,9 @@ public final class Outbox {
   }
 
   /**
-   * Drains again and again on a thread of its own, until the subscription or the database is
-   * closed. Closing the subscription waits for the message in hand.
+   * Drains again and again on threads of its own, until the subscription or the database is closed.
+   * The handler must be thread-safe: when a message takes over two seconds, other keys go on beside
+   * it. See {@link #withHandlerTimeout} and {@link #withCloseTimeout}.
    */
   public <T> Subscription consume(Topic<T> topic, String consumer, Handler<T> handler) {
     return Poller.start(delivery(topic, consumer, handler));
@@ -126,11 +157,11 @@ public final class Outbox {
   }
 
   private <T> Delivery<T> delivery(Topic<T> topic, String consumer, Handler<T> handler) {
-    return Delivery.of(database, topic, consumer, tries, handler);
+    return new Delivery<>(database, topic, consumer, policy, new Delivery.AtLeastOnce<>(handler));
   }
 
   private <T> Delivery<T> delivery(Topic<T> topic, String consumer, TransactionHandler<T> handler) {
-    return Delivery.inTransactions(database, topic, consumer, tries, handler);
+    return new Delivery<>(database, topic, consumer, policy, new Delivery.InTransaction<>(handler));
   }
 
   /**

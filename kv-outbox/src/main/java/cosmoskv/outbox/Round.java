@@ -1,7 +1,9 @@
 package cosmoskv.outbox;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Multiset;
-import com.google.common.math.LongMath;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException;
 import cosmoskv.DatabaseException.Reason;
@@ -10,39 +12,30 @@ import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.StoredRow;
 import cosmoskv.Write;
-import cosmoskv.layer.Bulk;
-import cosmoskv.layer.LayerHost;
+import cosmoskv.outbox.Outcomes.Fate;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.function.LongFunction;
 
 /**
  * Some messages of one partition: one batch claims their keys, the handler takes them, and another
  * batch records what became of them.
  *
- * <p>A claim stands on a key's first row, and only keeps processes from doing the same work. The
- * guarantees do not rest on it, or on any clock. Every process goes through a key from its first
- * row, and a row goes only after the handler has had it and the rows before it have gone.
+ * <p>A claim only keeps processes from doing the same work. The guarantees do not rest on it, or on
+ * any clock. Every process goes through a key from its first row, and a row goes only after the
+ * handler has had it and those before it.
+ *
+ * <p>A message pays only for what is provably its own doing. A claim on one message counts as a
+ * try, so a message that kills its consumer runs out of them. A claim that several share counts for
+ * none. If it is abandoned they are all suspects, and each is then claimed alone.
  */
-final class Round<T> {
-  /** What became of a message. */
-  enum Fate {
-    DELIVERED,
-    FAILED,
-    SET_ASIDE,
-    GONE
-  }
-
-  private static final Logger LOGGER = LoggerFactory.getLogger(Outbox.class);
-  private static final Duration FIRST_WAIT = Duration.ofSeconds(1);
+final class Round {
+  /** As many guarded deletes as one batch holds. */
+  static final int MOST_MESSAGES = 50;
 
   /** The start of one key's queue. */
   private static final class Run {
@@ -52,230 +45,195 @@ final class Round<T> {
     /** How many of them are this round's. */
     final int share;
 
-    /** The first row as it is stored now. */
-    StoredRow first;
+    /**
+     * Where the claim stands: on the first row, or on the last if each goes in a transaction of its
+     * own, so that it stays until the run ends.
+     */
+    final int bearer;
 
-    Run(List<StoredRow> rows, int share) {
-      this.rows = rows;
+    /** That row as it is stored now. */
+    StoredRow claimed;
+
+    Run(List<StoredRow> rows, int share, int bearer) {
+      this.rows = new ArrayList<>(rows);
       this.share = share;
-      first = rows.get(0);
+      this.bearer = bearer;
+      claimed = rows.get(bearer);
+    }
+
+    StoredRow stored(int index) {
+      return index == bearer ? claimed : rows.get(index);
     }
   }
 
-  private final Delivery<T> delivery;
+  private final Delivery<?> delivery;
   private final Shift shift;
   private final String partition;
   private final Multiset<Fate> fates;
+  private final Outcomes outcomes;
   private final List<Run> runs = new ArrayList<>();
-  private final List<Bulk.Task<Write>> outcomes = new ArrayList<>();
+  private int messages;
+  private boolean dropped;
 
-  Round(Delivery<T> delivery, Shift shift, String partition, Multiset<Fate> fates) {
+  Round(Delivery<?> delivery, Shift shift, String partition, Multiset<Fate> fates) {
     this.delivery = delivery;
     this.shift = shift;
     this.partition = partition;
     this.fates = fates;
+    outcomes = new Outcomes(delivery);
   }
 
   /**
-   * Takes queues for about so many messages. One whose consumer died goes alone, as it may be the
-   * cause. So does one on its last try, which another's crash must not use up.
+   * Takes queues for about so many messages. A suspect goes alone, and so does a message on its
+   * last try, so that it gets no more than its tries.
    */
-  void fill(Deque<List<StoredRow>> queues, int messages) {
+  void fill(Deque<List<StoredRow>> queues, int wanted) {
     Database database = shift.in(partition);
     Fit.Size used = Fit.Size.ZERO;
-    for (int room = messages; room > 0 && !queues.isEmpty(); ) {
-      StoredRow first = queues.element().get(0);
-      boolean alone = Storage.claim(first) != null || Storage.tries(first) + 1 >= delivery.tries();
-      Fit fit = database.fit(List.of(claim(first)));
+    for (boolean alone = false; !alone && messages < wanted && !queues.isEmpty(); ) {
+      List<StoredRow> rows = queues.element();
+      // Processes must agree on the last row of a run, if that is to bear its claim.
+      int room = delivery.isTransactional() ? MOST_MESSAGES : wanted - messages;
+      int together = (int) rows.stream().limit(room).takeWhile(this::mayShare).count();
+      alone = together == 0 || rows.stream().anyMatch(Storage::isClaimed);
+      int share = alone ? 1 : together;
+      var run = new Run(rows, share, delivery.isTransactional() ? share - 1 : 0);
+      Row claim = Storage.shared(delivery.policy().tries(), shift.id, share, now());
+      Fit fit = database.fit(List.of(Write.update(run.claimed, claim)));
       used = used.plus(fit.total());
       if (!runs.isEmpty() && (alone || !used.within(fit.limit()))) {
         break;
       }
-      var run = new Run(queues.element(), alone ? 1 : Math.min(room, queues.element().size()));
       queues.remove();
       runs.add(run);
-      room = alone ? 0 : room - run.share;
+      messages += share;
     }
   }
 
+  private boolean mayShare(StoredRow row) {
+    return Storage.isDue(row, now()) && Storage.tries(row) + 1 < delivery.policy().tries();
+  }
+
   /**
-   * Returns the rows that are left of the queues which may go on. Once its turn is over, it begins
-   * no message but its first.
+   * Returns the rows that are left of the queues which may go on. Once its turn is over, or half of
+   * its claim, it begins no message but its first. A key that has had a whole turn gives way to
+   * those after it, here or {@code elsewhere}.
    */
-  List<List<StoredRow>> run(BooleanSupplier turnIsOver) {
+  List<List<StoredRow>> run(BooleanSupplier turnIsOver, boolean elsewhere) {
+    Duration term = shift.claimTerm(messages);
+    BooleanSupplier claimIsOld = shift.after(term.dividedBy(2));
     int before = fates.size();
     BooleanSupplier over =
-        () -> shift.isOver() || (fates.size() > before && turnIsOver.getAsBoolean());
-    claim();
+        () ->
+            shift.isOver()
+                || (fates.size() > before
+                    && (turnIsOver.getAsBoolean() || claimIsOld.getAsBoolean()));
+    claim(now() + term.toMillis());
     List<List<StoredRow>> left = new ArrayList<>();
     try {
       for (Run run : runs) {
-        List<StoredRow> rest = deliver(run, over);
-        if (!rest.isEmpty() && Storage.isDue(rest.get(0), now())) {
+        boolean awaited = elsewhere || !run.equals(Iterables.getLast(runs));
+        List<StoredRow> rest = deliver(run, over, awaited ? shift.turn() : () -> false);
+        if (!rest.isEmpty() && Storage.isDue(rest, now())) {
           left.add(rest);
         }
       }
     } finally {
-      record();
+      outcomes.write(shift.in(partition));
     }
-
     return left;
   }
 
-  private Write claim(StoredRow row) {
-    return Write.update(row, Storage.claimed(row, shift.id, shift.claimEnd()));
+  /** Whether it has left a queue that may go on, but must be read again first. */
+  boolean hasDropped() {
+    return dropped;
   }
 
   /** Drops the runs that another process has got to first. */
-  private void claim() {
-    for (List<Run> open = List.copyOf(runs); !open.isEmpty(); ) {
-      Database database = shift.in(partition);
-      Optional<List<Optional<StoredRow>>> written;
-      try {
-        written =
-            LayerHost.of(database).tryWrite(open.stream().map(run -> claim(run.first)).toList());
-      } catch (DatabaseException e) {
-        // Removing messages is what makes room.
-        if (e.reason() == Reason.PARTITION_FULL) {
-          return;
-        }
+  private void claim(long until) {
+    try {
+      runs.forEach(this::passSuspicionOn);
+      List<Claims.Claim> claims =
+          runs.stream().map(run -> new Claims.Claim(run.claimed, claimOf(run, until))).toList();
+      Map<Key, StoredRow> won = Claims.write(shift.in(partition), claims);
+      runs.removeIf(run -> !won.containsKey(run.claimed.key()));
+      runs.forEach(run -> run.claimed = requireNonNull(won.get(run.claimed.key())));
+    } catch (DatabaseException e) {
+      // Removing messages is what makes room.
+      if (e.reason() != Reason.PARTITION_FULL) {
         throw e;
       }
-      List<Key> keys = open.stream().map(run -> run.first.key()).toList();
-      Iterator<Optional<StoredRow>> rows =
-          written.orElseGet(() -> database.getAll(delivery.table(), keys)).iterator();
-      List<Run> unchanged = new ArrayList<>();
-      for (Run run : open) {
-        StoredRow now = rows.next().orElse(null);
-        if (now != null && now.version().equals(run.first.version())) {
-          unchanged.add(run);
-        } else if (now != null && shift.id.equals(Storage.claim(now))) {
-          run.first = now;
-        } else {
-          runs.remove(run);
-        }
-      }
-      open = unchanged;
+    }
+  }
+
+  private Row claimOf(Run run, long until) {
+    return claimOf(Storage.tries(run.claimed), run.share - run.bearer, until);
+  }
+
+  private Row claimOf(int tries, int span, long until) {
+    return messages == 1
+        ? Storage.claimedAlone(tries, shift.id, until)
+        : Storage.shared(tries, shift.id, span, until);
+  }
+
+  /** Moves an abandoned claim to the last row that it covers, where it outlasts the first. */
+  private void passSuspicionOn(Run run) {
+    int span = Storage.span(run.rows.get(0));
+    int last = Math.min(span, run.rows.size()) - 1;
+    StoredRow row = run.rows.get(last);
+    if (last > 0 && !Storage.isClaimed(row) && Storage.isDue(row, now())) {
+      Row mark = Storage.shared(Storage.tries(row), shift.id, span - last, null);
+      run.rows.set(last, Claims.write(shift.in(partition), row, mark));
     }
   }
 
   /** Returns the rows that may follow once the outcomes are recorded. */
-  private List<StoredRow> deliver(Run run, BooleanSupplier over) {
-    for (int i = 0; i < run.share; i++) {
-      StoredRow read = run.rows.get(i);
-      if (i > 0 && (Storage.claim(read) != null || !Storage.isDue(read, now()))) {
-        return run.rows.subList(i, run.rows.size());
-      }
-      Fate fate =
-          over.getAsBoolean()
-              ? null
-              : attempt(
-                  i == 0 ? run.first : read, Storage.tries(read), Storage.claim(read) != null);
-      if (fate == null) {
-        if (i == 0) {
-          change(run.first, Storage.released(Storage.tries(read), null));
-        }
-        return List.of();
-      }
-      fates.add(fate);
-      if (fate == Fate.FAILED) {
-        return List.of();
-      } else if (fate == Fate.SET_ASIDE) {
-        return run.rows.subList(i + 1, run.rows.size());
+  private List<StoredRow> deliver(Run run, BooleanSupplier over, BooleanSupplier givesWay) {
+    int done = 0;
+    Fate fate = Fate.DELIVERED;
+    while (done < run.share && fate == Fate.DELIVERED) {
+      boolean stops = over.getAsBoolean() || (done > 0 && givesWay.getAsBoolean());
+      fate = stops ? Fate.PUT_OFF : attempt(run, done);
+      if (fate != Fate.PUT_OFF) {
+        fates.add(fate);
+        done++;
       }
     }
-    return run.rows.subList(run.share, run.rows.size());
-  }
-
-  /**
-   * Tries a message that has had so many tries. Null if it was interrupted or put off, which is no
-   * try.
-   */
-  private @Nullable Fate attempt(StoredRow row, int tries, boolean abandoned) {
-    if (abandoned && tries >= delivery.tries()) {
-      return setAside(row, tries, "Its consumer died or stalled");
+    boolean letsGo = run.bearer >= done;
+    if (letsGo) {
+      outcomes.change(run.claimed, Storage.restored(run.rows.get(run.bearer)));
     }
-    try {
-      var message =
-          new Message<>(
-              Storage.id(row),
-              partition,
-              Storage.key(row),
-              delivery.topic().payload.decode(row),
-              Storage.publishedAt(row),
-              tries + 1);
-      Delivery.Result result = delivery.work().on(shift, row, message);
-      if (result == Delivery.Result.PUT_OFF) {
-        return null;
-      } else if (result == Delivery.Result.HANDLED) {
-        outcomes.add(Bulk.task(row.key(), row, now -> Optional.ofNullable(now).map(Write::delete)));
-      }
-      return result == Delivery.Result.GONE ? Fate.GONE : Fate.DELIVERED;
-    } catch (Exception e) {
-      if (e instanceof InterruptedException) {
-        Thread.currentThread().interrupt();
-      }
-      return shift.isInterrupted() ? null : failed(row, tries + 1, e);
+    if (fate == Fate.FAILED || fate == Fate.RUNNING || fate == Fate.INTERRUPTED) {
+      return List.of();
+    } else if (letsGo || fate == Fate.GONE) {
+      dropped = true;
+      return List.of();
     }
+    return run.rows.subList(done, run.rows.size());
   }
 
-  /** The log gets no message of the exception's, which may quote the row. */
-  private Fate failed(StoredRow row, int tries, Exception cause) {
-    LOGGER.warn(
-        "Consumer '{}' of topic '{}' failed on message {} with {}, at try {} of {}",
-        delivery.consumer(),
-        delivery.topic(),
-        Storage.id(row),
-        cause.getClass().getName(),
-        tries,
-        delivery.tries());
-    if (tries >= delivery.tries()) {
-      return setAside(row, tries, cause.toString());
+  private Fate attempt(Run run, int index) {
+    StoredRow read = run.rows.get(index);
+    int tries = Storage.tries(read);
+    StoredRow row = run.stored(index);
+    if (Storage.isClaimedAlone(read) && tries >= delivery.policy().tries()) {
+      return outcomes.setAside(row, tries, "Its consumer died or stalled");
+    } else if (shift.threads == null) {
+      return outcomes.add(row, tries, shift.attempt(delivery, partition, row, tries + 1));
     }
-    long wait =
-        LongMath.saturatedMultiply(FIRST_WAIT.toMillis(), LongMath.saturatedPow(3, tries - 1));
-    change(
-        row,
-        Storage.failed(
-            tries, now() + Math.min(wait, Storage.LONGEST_WAIT.toMillis()), cause.toString()));
-    return Fate.FAILED;
-  }
-
-  private Fate setAside(StoredRow row, int tries, String error) {
-    Row changes = Storage.setAside(delivery.topic().name(), row, tries, error, now());
-    // The rows behind it go next, so it must leave the queue whoever has claimed it since.
-    changeIf(each -> !Storage.isSetAside(each), row, changes);
-    return Fate.SET_ASIDE;
-  }
-
-  /** Changes a row, unless another process has since. */
-  private void change(StoredRow row, Row changes) {
-    changeIf(each -> each.version().equals(row.version()), row, changes);
-  }
-
-  private void changeIf(Predicate<StoredRow> holds, StoredRow row, Row changes) {
-    outcomes.add(
-        Bulk.task(
-            row.key(),
-            row,
-            now ->
-                Optional.ofNullable(now).filter(holds).map(each -> Write.update(each, changes))));
-  }
-
-  /** Writes the outcomes in their order, also for a thread that is interrupted. */
-  private void record() {
-    boolean interrupted = Thread.interrupted();
-    try {
-      Database database = shift.in(partition);
-      Bulk<Write> writer =
-          LayerHost.of(database).bulk(delivery.table(), null, database.options()::timeout);
-      outcomes.forEach(writer::add);
-      writer.flush();
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
+    Handling handling = shift.threads.start(partition, row, tries + 1);
+    Ending ending = handling.await(shift.patience());
+    if (ending != null) {
+      return outcomes.add(row, tries, ending);
     }
+    LongFunction<Row> claim = until -> claimOf(tries, 1, until);
+    var slow =
+        new SlowMessage(delivery, partition, row, tries, handling, claim, shift.claimTerm(1));
+    if (messages > 1) {
+      slow.claim();
+    }
+    shift.threads.keep(partition, read, slow);
+    return Fate.RUNNING;
   }
 
   private long now() {

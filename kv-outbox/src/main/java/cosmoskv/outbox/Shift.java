@@ -2,6 +2,7 @@ package cosmoskv.outbox;
 
 import com.google.common.collect.Comparators;
 import cosmoskv.Database;
+import cosmoskv.StoredRow;
 import cosmoskv.spi.Environment;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
@@ -9,20 +10,28 @@ import org.jspecify.annotations.Nullable;
 
 /** The time of one drain. Its last fifth is kept for recording what the handler has done. */
 final class Shift {
+  /** What the other keys of a long-lived consumer's round wait if its process dies. */
+  private static final Duration SHARED_TERM = Duration.ofSeconds(15);
+
+  /** What they wait for a slow handler. */
+  private static final Duration PATIENCE = Duration.ofSeconds(2);
+
   private final Database database;
-  private final @Nullable BooleanSupplier stopped;
   private final Environment environment;
   private final Duration limit;
   private final long start;
   private boolean cutShort;
+  private @Nullable Error error;
 
   /** Tells this drain's claims from all others. */
   final String id;
 
-  /** {@code stopped} ends a drain on a thread of our own. Without it, an interrupt does. */
-  Shift(Database database, @Nullable BooleanSupplier stopped) {
+  /** Where a long-lived consumer's handler runs. Without them it runs on the caller's thread. */
+  final @Nullable HandlerThreads threads;
+
+  Shift(Database database, @Nullable HandlerThreads threads) {
     this.database = database;
-    this.stopped = stopped;
+    this.threads = threads;
     environment = database.options().environment();
     limit = database.options().timeout();
     start = environment.nanos();
@@ -37,31 +46,46 @@ final class Shift {
     return limit.dividedBy(5);
   }
 
-  /** Whether most of the time is still left. */
-  boolean isYoung() {
-    return elapsed().compareTo(reserve()) < 0;
-  }
-
   /** Whether it is too late to begin anything. Ask only when there is something to begin. */
   boolean isOver() {
     cutShort |=
-        (stopped != null && stopped.getAsBoolean())
+        (threads != null && !threads.canStart())
             || isInterrupted()
             || elapsed().plus(reserve()).compareTo(limit) >= 0;
     return cutShort;
   }
 
-  /** Leaves the rest for the next drain. */
-  void end() {
-    cutShort = true;
+  /** Whether a queue's first row must wait for a message that is still being handled. */
+  boolean holdsBack(String partition, StoredRow row) {
+    return threads != null && threads.holdsBack(partition, row);
   }
 
-  /** On a thread of our own only a handler can have left an interrupt, so there it is dropped. */
-  boolean isInterrupted() {
-    if (stopped != null) {
-      Thread.interrupted();
-    }
+  private static boolean isInterrupted() {
     return Thread.currentThread().isInterrupted();
+  }
+
+  /** Tries a message on the caller's thread, with the time that is left. */
+  Ending attempt(Delivery<?> delivery, String partition, StoredRow row, int number) {
+    boolean late = elapsed().compareTo(reserve()) >= 0;
+    Ending ending = delivery.attempt(in(partition), row, number, () -> false);
+    if (!(ending instanceof Ending.Failed failed)) {
+      return ending;
+    } else if (failed.cause() instanceof Error thrown) {
+      error = error == null ? thrown : error;
+    } else if (isInterrupted()) {
+      return Ending.Plain.INTERRUPTED;
+    } else if (late && delivery.isTransactional() && Delivery.isOutage(failed.cause())) {
+      cutShort = true;
+      return Ending.Plain.PUT_OFF;
+    }
+    return ending;
+  }
+
+  /** Throws the first {@code Error} that a handler threw on the caller's thread. */
+  void passErrorOn() {
+    if (error != null) {
+      throw error;
+    }
   }
 
   /** Whether work was left for lack of time, or for an interrupt. */
@@ -71,7 +95,12 @@ final class Shift {
 
   /** Tells when an eighth of the time has passed from now. */
   BooleanSupplier turn() {
-    Duration end = elapsed().plus(limit.dividedBy(8));
+    return after(limit.dividedBy(8));
+  }
+
+  /** Tells when this time has passed from now. */
+  BooleanSupplier after(Duration time) {
+    Duration end = elapsed().plus(time);
     return () -> elapsed().compareTo(end) >= 0;
   }
 
@@ -85,11 +114,18 @@ final class Shift {
   }
 
   /**
-   * When others may take over what is claimed now: a handler that begins in time has a whole
-   * timeout at least, up to the longest wait.
+   * How long a claim on so many messages lasts. A handler that begins in time has a whole timeout
+   * at least, up to the longest wait. A long-lived consumer's shared claim may be shorter, as it
+   * gives a slow message one of its own.
    */
-  long claimEnd() {
-    return environment.millis()
-        + Comparators.min(limit.multipliedBy(2), Storage.LONGEST_WAIT).toMillis();
+  Duration claimTerm(int messages) {
+    return Comparators.min(
+        limit.multipliedBy(2),
+        threads != null && messages > 1 ? SHARED_TERM : Storage.LONGEST_WAIT);
+  }
+
+  /** How long a round waits for a handler on another thread: well within any claim. */
+  Duration patience() {
+    return Comparators.min(PATIENCE, limit.dividedBy(2));
   }
 }

@@ -4,9 +4,11 @@ import com.github.f4b6a3.ulid.Ulid;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.hash.Hashing;
+import com.google.common.primitives.Ints;
 import cosmoskv.Key;
 import cosmoskv.Query;
 import cosmoskv.Row;
+import cosmoskv.StoredRow;
 import cosmoskv.entity.Payload;
 import cosmoskv.schema.Column;
 import cosmoskv.spi.Item;
@@ -14,6 +16,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +36,9 @@ final class Storage {
   private static final String ERROR = "@error";
   private static final String PENDING = "p";
   private static final String SET_ASIDE = "s";
-  private static final int MAX_ERROR = 500;
+
+  /** The characters of a failure's text that a row keeps. */
+  static final int MAX_ERROR = 500;
 
   /** The longest that a failure or a claim holds a row back. */
   static final Duration LONGEST_WAIT = Duration.ofHours(1);
@@ -136,25 +141,62 @@ final class Storage {
         && due <= now + 2 * LONGEST_WAIT.toMillis());
   }
 
-  /** Names the drain that has claimed it and not let go, or null. */
-  static @Nullable String claim(Row row) {
-    return (String) row.get(CLAIM);
+  /** Whether a queue that starts with these rows may go on. A claim on any of them holds it. */
+  static boolean isDue(List<StoredRow> queue, long now) {
+    return isDue(queue.get(0), now)
+        && queue.stream().allMatch(row -> !isClaimed(row) || isDue(row, now));
+  }
+
+  /** Whether a drain has claimed it and not let go. Once it is due, that claim was abandoned. */
+  static boolean isClaimed(Row row) {
+    return row.get(CLAIM) != null;
+  }
+
+  /** Whether its claim was for it alone, and so counted as a try. */
+  static boolean isClaimedAlone(Row row) {
+    return row.get(CLAIM) instanceof String claim && !claim.contains(" ");
+  }
+
+  /** How many rows its claim covers, from this one on. */
+  static int span(Row row) {
+    String claim = Strings.nullToEmpty((String) row.get(CLAIM));
+    Integer span = Ints.tryParse(claim.substring(claim.indexOf(' ') + 1));
+    return span == null ? 1 : Math.max(1, span);
+  }
+
+  /** Whether a row has the claim that some changes make, though perhaps until another time. */
+  static boolean hasClaim(Row row, Row changes) {
+    return Objects.equals(row.get(CLAIM), changes.get(CLAIM));
+  }
+
+  static boolean hasDue(Row row, Row changes) {
+    return Objects.equals(row.get(DUE), changes.get(DUE));
   }
 
   static boolean isSetAside(Row row) {
     return row.getString(Item.QUEUE).startsWith(SET_ASIDE);
   }
 
+  /** The changes that claim a row by itself, after so many tries. That counts as another. */
+  static Row claimedAlone(int tries, String drain, long until) {
+    return Row.of(CLAIM, drain, DUE, until, TRIES, tries + 1);
+  }
+
   /**
-   * The changes that claim a row. That counts as a try, so a message that kills its consumer runs
-   * out of them too.
+   * The changes that claim {@code span} rows from this one on, which counts as no try. A claim
+   * without an end is abandoned from the start, and only marks them as suspects.
    */
-  static Row claimed(Row row, String drain, long until) {
-    return Row.of(CLAIM, drain, DUE, until, TRIES, tries(row) + 1);
+  static Row shared(int tries, String drain, int span, @Nullable Long until) {
+    return Row.of(CLAIM, drain + " " + span, DUE, until, TRIES, tries);
+  }
+
+  /** The changes that undo a claim on a row, which was due when it was read so. */
+  static Row restored(Row read) {
+    return released(tries(read), null).with(CLAIM, read.get(CLAIM));
   }
 
   /** The changes that let go of a row, which has had so many tries, until a time. */
-  static Row released(int tries, @Nullable Long due) {
+  private static Row released(int tries, @Nullable Long due) {
     return Row.of(CLAIM, null, DUE, due, TRIES, tries);
   }
 

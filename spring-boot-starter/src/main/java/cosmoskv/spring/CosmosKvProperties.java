@@ -122,8 +122,13 @@ record CosmosKvProperties(
    *
    * @param consume Whether this process runs its OutboxConsumer beans.
    * @param tries How often a message is tried before it is set aside. Ten by default.
+   * @param handlerTimeout How long a consumer may take over one message before it is interrupted.
+   *     Ten minutes by default.
    */
-  record Outbox(@DefaultValue("true") boolean consume, @Nullable Integer tries) {}
+  record Outbox(
+      @DefaultValue("true") boolean consume,
+      @Nullable Integer tries,
+      @Nullable Duration handlerTimeout) {}
 
   private static @Nullable String unlessBlank(@Nullable String text) {
     return text == null || text.isBlank() ? null : text;

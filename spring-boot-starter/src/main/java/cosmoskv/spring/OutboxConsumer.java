@@ -6,8 +6,8 @@ import cosmoskv.outbox.Topic;
 import java.util.function.Function;
 
 /**
- * A consumer of a topic. As a bean it starts once the application has, on a thread of its own, and
- * stops before any bean is destroyed, with the message in hand finished.
+ * A consumer of a topic. As a bean it starts once the application has, on threads of its own, and
+ * stops before any bean is destroyed. A handler that outlasts the shutdown phase is interrupted.
  */
 public final class OutboxConsumer {
   final Topic<?> topic;

@@ -1,0 +1,131 @@
+package cosmoskv.outbox;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import cosmoskv.StoredRow;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * The threads on which a long-lived consumer's handler runs, so that the consumer's own can go on
+ * without it. They are daemons: a handler that ignores its interrupt does not keep the JVM.
+ */
+final class HandlerThreads {
+  /** With so many slow messages the fault is hardly theirs, and no more are begun. */
+  private static final int MOST_SLOW = 64;
+
+  private final Delivery<?> delivery;
+  private final Runnable onRoom;
+  private final ExecutorService pool;
+
+  /** The partition and key of each slow message, and whether a process died on its last try. */
+  private final Map<List<String>, Boolean> slowKeys = new ConcurrentHashMap<>();
+
+  private final Semaphore room = new Semaphore(MOST_SLOW);
+  private final CountDownLatch closing = new CountDownLatch(1);
+  private final long origin = System.nanoTime();
+
+  /** When handlers are interrupted, in nanoseconds from the origin. */
+  private final AtomicLong closeAt = new AtomicLong(Long.MAX_VALUE);
+
+  /** {@code onRoom} hears that a slow message has ended. */
+  HandlerThreads(Delivery<?> delivery, String name, Runnable onRoom) {
+    this.delivery = delivery;
+    this.onRoom = onRoom;
+    pool = Executors.newCachedThreadPool(work -> new Member(this, work, name));
+  }
+
+  private static final class Member extends Thread {
+    final HandlerThreads owner;
+
+    Member(HandlerThreads owner, Runnable work, String name) {
+      super(work, name);
+      this.owner = owner;
+      setDaemon(true);
+    }
+  }
+
+  boolean includeCurrent() {
+    return Thread.currentThread() instanceof Member member && member.owner.equals(this);
+  }
+
+  boolean canStart() {
+    return !isClosing() && room.availablePermits() > 0;
+  }
+
+  Handling start(String partition, StoredRow row, int number) {
+    var handling =
+        new Handling(
+            delivery, partition, row, number, () -> System.nanoTime() - origin >= closeAt.get());
+    handling.startOn(pool);
+    return handling;
+  }
+
+  /** Gives a slow message, which was {@code read} so, a thread that sees it to its end. */
+  void keep(String partition, StoredRow read, SlowMessage slow) {
+    List<String> key = List.of(partition, Storage.key(read));
+    Runnable end =
+        () -> {
+          slowKeys.remove(key);
+          room.release();
+          onRoom.run();
+        };
+    room.acquireUninterruptibly();
+    slowKeys.put(key, Storage.isClaimedAlone(read));
+    try {
+      pool.execute(
+          () -> {
+            try {
+              slow.run();
+            } finally {
+              end.run();
+            }
+          });
+    } catch (RuntimeException | Error e) {
+      end.run();
+      throw e;
+    }
+  }
+
+  /**
+   * Whether a queue's first row must wait for a slow message here. One of its own key may have been
+   * refused a claim. And two that processes died on never run together, or the harmless one would
+   * lose a try with each of the other's.
+   */
+  boolean holdsBack(String partition, StoredRow row) {
+    return slowKeys.containsKey(List.of(partition, Storage.key(row)))
+        || (Storage.isClaimedAlone(row) && slowKeys.containsValue(true));
+  }
+
+  /** Begins no more messages, and interrupts handlers after this time at the latest. */
+  void closeWithin(Duration grace) {
+    closeAt.accumulateAndGet(System.nanoTime() - origin + grace.toNanos(), Math::min);
+    closing.countDown();
+  }
+
+  boolean isClosing() {
+    return closing.getCount() == 0;
+  }
+
+  /** Says whether closing began within this time. */
+  boolean awaitClosing(Duration most) {
+    return Uninterruptibles.awaitUninterruptibly(closing, most);
+  }
+
+  /** Waits until the slow messages are recorded, and ends the threads. */
+  void finish() {
+    room.acquireUninterruptibly(MOST_SLOW);
+    abandon();
+  }
+
+  /** Interrupts whatever still runs. */
+  void abandon() {
+    pool.shutdownNow();
+  }
+}
