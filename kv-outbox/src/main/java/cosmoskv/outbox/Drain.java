@@ -46,9 +46,12 @@ final class Drain {
   /**
    * Pages grow only as far as they are used, so a long queue that must wait costs one small page.
    */
-  private static final int SMALLEST_PAGE = 32;
+  static final int SMALLEST_PAGE = 32;
 
   private static final int FIRST_ROUND = 16;
+
+  /** As many guarded deletes as one batch holds. */
+  private static final int LARGEST_ROUND = 50;
 
   /** About how long a round should keep its keys from other processes. */
   private static final Duration ROUND_TIME = Duration.ofSeconds(1);
@@ -250,7 +253,7 @@ final class Drain {
     again |= round.hasDropped();
     size =
         shift.elapsed().minus(began).compareTo(ROUND_TIME) < 0
-            ? Math.min(2 * size, Round.MOST_MESSAGES)
+            ? Math.min(2 * size, LARGEST_ROUND)
             : Math.max(1, size / 2);
   }
 }

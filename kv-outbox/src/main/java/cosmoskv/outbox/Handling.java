@@ -19,7 +19,7 @@ final class Handling {
   /** How long an interrupted handler gets to unwind before it is left to itself. */
   private static final Duration UNWINDING = Duration.ofSeconds(1);
 
-  private static final Duration TICK = Duration.ofMillis(50);
+  private static final Duration TICK = Duration.ofMillis(20);
 
   private final Delivery<?> delivery;
   private final BooleanSupplier closed;
@@ -60,22 +60,20 @@ final class Handling {
   }
 
   /** A clock that stands still must not keep a hang from being noticed. */
-  private Duration elapsed() {
+  Duration age() {
     return Comparators.max(
         watch.elapsed(), Duration.ofNanos(delivery.environment().nanos() - start));
   }
 
   /** Whether it is time to {@link #cancel} it. */
   boolean isOverdue() {
-    return closed.getAsBoolean() || elapsed().compareTo(delivery.policy().handlerTimeout()) >= 0;
+    return closed.getAsBoolean() || age().compareTo(delivery.policy().handlerTimeout()) >= 0;
   }
 
-  /** Null if it is still at work after this time, or once it is overdue. */
-  @Nullable Ending await(Duration most) {
-    Duration end = elapsed().plus(most);
-    Duration tick = Comparators.min(TICK, most);
-    while (!Uninterruptibles.awaitUninterruptibly(ended, tick)) {
-      if (isOverdue() || elapsed().compareTo(end) >= 0) {
+  /** Null if it is still at work at this age, or once it is overdue. */
+  @Nullable Ending awaitAge(Duration most) {
+    while (!Uninterruptibles.awaitUninterruptibly(ended, TICK)) {
+      if (isOverdue() || age().compareTo(most) >= 0) {
         return null;
       }
     }

@@ -1,8 +1,7 @@
 package cosmoskv.outbox;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException;
@@ -11,7 +10,6 @@ import cosmoskv.Fit;
 import cosmoskv.Key;
 import cosmoskv.Row;
 import cosmoskv.StoredRow;
-import cosmoskv.Write;
 import cosmoskv.outbox.Outcomes.Fate;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongFunction;
+import java.util.stream.Stream;
 
 /**
  * Some messages of one partition: one batch claims their keys, the handler takes them, and another
@@ -34,9 +33,6 @@ import java.util.function.LongFunction;
  * none. If it is abandoned they are all suspects, and each is then claimed alone.
  */
 final class Round {
-  /** As many guarded deletes as one batch holds. */
-  static final int MOST_MESSAGES = 50;
-
   /** The start of one key's queue. */
   private static final class Run {
     /** The rows as they were read. */
@@ -45,24 +41,20 @@ final class Round {
     /** How many of them are this round's. */
     final int share;
 
-    /**
-     * Where the claim stands: on the first row, or on the last if each goes in a transaction of its
-     * own, so that it stays until the run ends.
-     */
-    final int bearer;
+    /** The places of the rows that bear its claim, in their order. */
+    final List<Integer> bearers;
 
-    /** That row as it is stored now. */
-    StoredRow claimed;
+    /** Those rows once they are claimed. */
+    Map<Key, StoredRow> claimed = Map.of();
 
-    Run(List<StoredRow> rows, int share, int bearer) {
+    Run(List<StoredRow> rows, int share, List<Integer> bearers) {
       this.rows = new ArrayList<>(rows);
       this.share = share;
-      this.bearer = bearer;
-      claimed = rows.get(bearer);
+      this.bearers = bearers;
     }
 
     StoredRow stored(int index) {
-      return index == bearer ? claimed : rows.get(index);
+      return claimed.getOrDefault(rows.get(index).key(), rows.get(index));
     }
   }
 
@@ -92,14 +84,15 @@ final class Round {
     Fit.Size used = Fit.Size.ZERO;
     for (boolean alone = false; !alone && messages < wanted && !queues.isEmpty(); ) {
       List<StoredRow> rows = queues.element();
-      // Processes must agree on the last row of a run, if that is to bear its claim.
-      int room = delivery.isTransactional() ? MOST_MESSAGES : wanted - messages;
-      int together = (int) rows.stream().limit(room).takeWhile(this::mayShare).count();
+      int together = (int) rows.stream().limit(wanted - messages).takeWhile(this::mayShare).count();
       alone = together == 0 || rows.stream().anyMatch(Storage::isClaimed);
       int share = alone ? 1 : together;
-      var run = new Run(rows, share, delivery.isTransactional() ? share - 1 : 0);
-      Row claim = Storage.shared(delivery.policy().tries(), shift.id, share, now());
-      Fit fit = database.fit(List.of(Write.update(run.claimed, claim)));
+      var run = new Run(rows, share, bearersOf(share));
+      Fit fit = fit(database, run);
+      if (!fit.total().within(fit.limit())) {
+        run = new Run(rows, share, List.of(0));
+        fit = fit(database, run);
+      }
       used = used.plus(fit.total());
       if (!runs.isEmpty() && (alone || !used.within(fit.limit()))) {
         break;
@@ -108,6 +101,20 @@ final class Round {
       runs.add(run);
       messages += share;
     }
+  }
+
+  /**
+   * A claim stands on a run's first row. If each goes in a transaction of its own, it also stands
+   * where any reader's page shows it until the run ends.
+   */
+  private List<Integer> bearersOf(int share) {
+    return delivery.isTransactional()
+        ? Stream.of(0, Math.min(share, Drain.SMALLEST_PAGE) - 1, share - 1).distinct().toList()
+        : List.of(0);
+  }
+
+  private Fit fit(Database database, Run run) {
+    return database.fit(Lists.transform(claimsOf(run, now()), Claims.Claim::write));
   }
 
   private boolean mayShare(StoredRow row) {
@@ -153,11 +160,10 @@ final class Round {
   private void claim(long until) {
     try {
       runs.forEach(this::passSuspicionOn);
-      List<Claims.Claim> claims =
-          runs.stream().map(run -> new Claims.Claim(run.claimed, claimOf(run, until))).toList();
-      Map<Key, StoredRow> won = Claims.write(shift.in(partition), claims);
-      runs.removeIf(run -> !won.containsKey(run.claimed.key()));
-      runs.forEach(run -> run.claimed = requireNonNull(won.get(run.claimed.key())));
+      Map<Key, StoredRow> won =
+          Claims.write(shift.in(partition), runs.stream().map(run -> claimsOf(run, until)).toList());
+      runs.removeIf(run -> !won.containsKey(run.rows.get(0).key()));
+      runs.forEach(run -> run.claimed = won);
     } catch (DatabaseException e) {
       // Removing messages is what makes room.
       if (e.reason() != Reason.PARTITION_FULL) {
@@ -166,8 +172,15 @@ final class Round {
     }
   }
 
-  private Row claimOf(Run run, long until) {
-    return claimOf(Storage.tries(run.claimed), run.share - run.bearer, until);
+  private List<Claims.Claim> claimsOf(Run run, long until) {
+    int last = Iterables.getLast(run.bearers);
+    List<Claims.Claim> claims = new ArrayList<>();
+    for (int index : run.bearers) {
+      StoredRow row = run.rows.get(index);
+      int span = index == last ? run.share - last : 1;
+      claims.add(new Claims.Claim(row, claimOf(Storage.tries(row), span, until)));
+    }
+    return claims;
   }
 
   private Row claimOf(int tries, int span, long until) {
@@ -199,9 +212,12 @@ final class Round {
         done++;
       }
     }
-    boolean letsGo = run.bearer >= done;
-    if (letsGo) {
-      outcomes.change(run.claimed, Storage.restored(run.rows.get(run.bearer)));
+    boolean letsGo = false;
+    for (int index : run.bearers) {
+      if (index >= done) {
+        outcomes.change(run.stored(index), Storage.restored(run.rows.get(index)));
+        letsGo = true;
+      }
     }
     if (fate == Fate.FAILED || fate == Fate.RUNNING || fate == Fate.INTERRUPTED) {
       return List.of();
@@ -222,7 +238,7 @@ final class Round {
       return outcomes.add(row, tries, shift.attempt(delivery, partition, row, tries + 1));
     }
     Handling handling = shift.threads.start(partition, row, tries + 1);
-    Ending ending = handling.await(shift.patience());
+    Ending ending = handling.awaitAge(shift.patience());
     if (ending != null) {
       return outcomes.add(row, tries, ending);
     }

@@ -24,6 +24,9 @@ final class SlowMessage implements Runnable {
   private final Handling handling;
   private StoredRow row;
 
+  /** The age of the try at which the claim is next renewed. */
+  private Duration renewal;
+
   /** {@code tries} are those before this one, and {@code claim} claims it until a time. */
   SlowMessage(
       Delivery<?> delivery,
@@ -40,10 +43,12 @@ final class SlowMessage implements Runnable {
     this.handling = handling;
     this.claim = claim;
     this.term = term;
+    renewal = term.dividedBy(3);
   }
 
   /** Makes or renews the claim. The handler goes on without it, if it must. */
   void claim() {
+    renewal = handling.age().plus(term.dividedBy(3));
     long until = delivery.environment().millis() + term.toMillis();
     try {
       row = Claims.write(partition, row, claim.apply(until));
@@ -54,10 +59,10 @@ final class SlowMessage implements Runnable {
 
   @Override
   public void run() {
-    Ending ending = handling.await(term.dividedBy(3));
+    Ending ending = handling.awaitAge(renewal);
     while (ending == null && !handling.isOverdue()) {
       claim();
-      ending = handling.await(term.dividedBy(3));
+      ending = handling.awaitAge(renewal);
     }
     var outcomes = new Outcomes(delivery);
     outcomes.add(row, tries, ending == null ? handling.cancel() : ending);

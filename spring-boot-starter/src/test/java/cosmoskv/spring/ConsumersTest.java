@@ -18,6 +18,7 @@ import cosmoskv.outbox.Outbox;
 import cosmoskv.schema.Schema;
 import cosmoskv.spi.KeyValueStore;
 import java.io.IOException;
+import java.net.UnknownHostException;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -25,8 +26,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.context.LifecycleAutoConfiguration;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 
 @Timeout(60)
 class ConsumersTest {
@@ -143,9 +147,8 @@ class ConsumersTest {
   }
 
   @Test
-  void aHandlerThatIsStuck_holdsTheShutdownNoLongerThanSpringAllows() {
+  void aHandlerThatIsStuck_isInterruptedWhenTheShutdownPhaseEnds() {
     var inHand = new CountDownLatch(1);
-    var freed = new CountDownLatch(1);
     var handler = new AtomicReference<Thread>();
     var stuck =
         OutboxConsumer.of(
@@ -154,7 +157,7 @@ class ConsumersTest {
             message -> {
               handler.set(Thread.currentThread());
               inHand.countDown();
-              freed.await();
+              new CountDownLatch(1).await();
             });
 
     IN_MEMORY
@@ -167,8 +170,52 @@ class ConsumersTest {
               inHand.await();
             });
 
-    assertThat(aConsumerRuns()).isTrue();
-    freed.countDown();
     Uninterruptibles.joinUninterruptibly(handler.get());
+    assertThat(aConsumerRuns()).isFalse();
+  }
+
+  @Test
+  void aHandlerThatOutlastsItsTimeout_fails() {
+    var stuck = OutboxConsumer.of(WRITTEN, "reader", message -> new CountDownLatch(1).await());
+
+    IN_MEMORY
+        .withPropertyValues("cosmoskv.outbox.handler-timeout=50ms", "cosmoskv.outbox.tries=1")
+        .withBean(OutboxConsumer.class, () -> stuck)
+        .run(
+            context -> {
+              publish(context.getBean(Database.class), "a");
+              Outbox outbox = context.getBean(Outbox.class);
+              while (outbox.setAside().findAny().isEmpty()) {
+                Thread.sleep(5);
+              }
+
+              assertThat(outbox.setAside()).allMatch(each -> each.error().endsWith("PT0.05S"));
+            });
+  }
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void theLog_hasTheClassesAndFramesOfAllCauses_andNoneOfTheirText(CapturedOutput log) {
+    IN_MEMORY.run(
+        context -> {
+          publish(context.getBean(Database.class), "a");
+          context
+              .getBean(Outbox.class)
+              .drain(
+                  WRITTEN,
+                  "reader",
+                  message -> {
+                    throw new IllegalStateException("secret", new UnknownHostException("secret"));
+                  });
+        });
+
+    assertThat(log.getAll())
+        .containsSubsequence(
+            "java.lang.IllegalStateException",
+            "\tat ",
+            "ConsumersTest.java",
+            "Caused by: java.net.UnknownHostException",
+            "ConsumersTest.java")
+        .doesNotContain("secret");
   }
 }

@@ -6,6 +6,10 @@ import static cosmoskv.spring.App.refusal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import cosmoskv.Database;
+import cosmoskv.DatabaseOptions;
+import cosmoskv.outbox.Outbox;
+import cosmoskv.outbox.Topic;
+import cosmoskv.schema.Schema;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,6 +27,13 @@ class SettingsTest {
     @Bean
     String service(Database database) {
       return database.toString();
+    }
+  }
+
+  static class OwnOutbox {
+    @Bean
+    Outbox own(Database database) {
+      return Outbox.of(database);
     }
   }
 
@@ -51,7 +62,7 @@ class SettingsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"timeout", "idempotency-window", "health-timeout", "totals.window"})
+  @ValueSource(strings = {"timeout", "idempotency-window", "health-timeout", "totals.window", "outbox.handler-timeout"})
   void aDuration_needsItsUnit(String name) {
     var runner =
         IN_MEMORY.withPropertyValues(
@@ -64,6 +75,31 @@ class SettingsTest {
     runner
         .withPropertyValues("cosmoskv." + name + "=${number}s")
         .run(context -> assertThat(context).hasNotFailed());
+  }
+
+  @Test
+  void aProperty_thatYourOwnBeanWouldSilence_isRefused() {
+    var options = IN_MEMORY.withBean(DatabaseOptions.class, DatabaseOptions::defaults);
+    var outbox = IN_MEMORY.withUserConfiguration(OwnOutbox.class);
+
+    assertThat(refusal(options.withPropertyValues("cosmoskv.idempotencyWindow=30d")))
+        .contains("[cosmoskv.idempotency-window]", "your own DatabaseOptions bean");
+    assertThat(refusal(outbox.withPropertyValues("cosmoskv.outbox.tries=3")))
+        .contains("[cosmoskv.outbox.tries]", "your own Outbox bean");
+    options
+        .withPropertyValues("cosmoskv.outbox.tries=3")
+        .run(context -> assertThat(context).hasNotFailed());
+    outbox
+        .withPropertyValues("cosmoskv.timeout=3s", "cosmoskv.outbox.consume=false")
+        .run(context -> assertThat(context).hasNotFailed());
+  }
+
+  @Test
+  void twoSchemaBeansWithOneId_areRefused() {
+    Topic<App.Note> read = Topic.of("read", App.Note.class).consumedBy("reader");
+
+    assertThat(refusal(IN_MEMORY.withBean("more", Schema.class, () -> Outbox.schema(2, read))))
+        .containsPattern("DatabaseException: .*outbox");
   }
 
   @Test

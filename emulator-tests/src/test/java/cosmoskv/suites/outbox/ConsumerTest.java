@@ -28,11 +28,11 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Long-lived consumers and publishers on real threads. */
 @ParameterizedClass
-@EnumSource(Backend.class)
+@MethodSource("backends")
 @Timeout(120)
 class ConsumerTest {
   private final Database db;
@@ -43,6 +43,12 @@ class ConsumerTest {
   ConsumerTest(Backend backend) {
     messages = backend == Backend.DYNAMODB ? 3 : 20;
     db = backend.open(DatabaseOptions.defaults(), OUTBOX);
+  }
+
+  static List<Backend> backends() {
+    return Boolean.getBoolean("cosmoskv.long")
+        ? List.of(Backend.values())
+        : List.of(Backend.MEMORY, Backend.SQLITE);
   }
 
   @AfterEach

@@ -41,10 +41,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 @ParameterizedClass
-@EnumSource(Lab.Kind.class)
+@MethodSource("cosmoskv.suites.outbox.Orders#kinds")
 class DeliveryTest {
   private final Lab.Kind kind;
   private final Lab lab;
@@ -143,8 +143,9 @@ class DeliveryTest {
         .allSatisfy((key, numbers) -> assertThat(numbers).isSorted());
   }
 
-  @Test
-  void largeMessages_goAFewAtATime() {
+  @ParameterizedTest
+  @EnumSource
+  void largeMessages_goAFewAtATime(Form form) {
     int length = (int) Math.min(700_000, lab.connect().limits().itemBytes() * 9 / 10);
     for (int n = 0; n < 24; n++) {
       var message = new Placed(n, "x".repeat(length));
@@ -152,9 +153,10 @@ class DeliveryTest {
           tx -> PLACED.publish(tx, message.number() < 12 ? 0 : message.number(), message));
     }
 
-    List<Long> numbers = drain(db, "mail");
+    Drained drained = form.drain(outbox, message -> seen.add(message.value().number()));
 
-    assertThat(numbers).hasSize(24).filteredOn(n -> n < 12).isSorted();
+    assertThat(drained.finished()).isTrue();
+    assertThat(seen).hasSize(24).filteredOn(n -> n < 12).isSorted();
   }
 
   @Test
@@ -236,35 +238,6 @@ class DeliveryTest {
     assertThat(shares).containsExactly(14, 16);
     assertThat(stalled).isEqualTo(new Drained(1, 0, 0, false));
     assertThat(drain(db, "mail")).isEmpty();
-  }
-
-  @ParameterizedTest
-  @ValueSource(ints = {1, 3})
-  void aMessageThatKillsItsConsumer_isSetAsideAlone(int tries) {
-    LongStream.range(0, 5).forEach(n -> publish(db, "k" + n, n));
-    for (int life = 0; life <= tries; life++) {
-      FaultyStore connection = lab.connect();
-      Throwable death =
-          catchThrowable(
-              () ->
-                  Outbox.of(lab.open(connection, APP, OUTBOX))
-                      .withTries(tries)
-                      .drain(
-                          PLACED,
-                          "mail",
-                          message -> {
-                            if (message.value().number() == 2) {
-                              connection.crashAfter(0);
-                              throw new AssertionError("Killed");
-                            }
-                            seen.add(message.value().number());
-                          }));
-      assertThat(death == null).isEqualTo(life == tries);
-      lab.clock.advance(Duration.ofSeconds(60));
-    }
-
-    assertThat(seen).containsOnly(0L, 1L, 3L, 4L);
-    assertThat(outbox.setAside()).map(SetAside::key).containsExactly("k2");
   }
 
   @Test
@@ -449,7 +422,30 @@ class DeliveryTest {
   }
 
   @Test
+  void aLaterCall_addsToAnEarlierOne_orIsRefused() {
+    Topic<Placed> mailed = Topic.of("placed", Placed.class).consumedBy("mail");
+
+    assertThat(mailed.consumedBy("stock").consumedBy("mail").consumers())
+        .containsExactly("mail", "stock");
+    assertThat(failure(Reason.INVALID_SCHEMA, () -> Outbox.schema(1, PLACED, mailed)))
+        .hasMessageContaining("placed");
+    Topic<Placed> other = Topic.of("other", Placed.class).consumedBy("mail");
+    assertThat(failure(Reason.INVALID_SCHEMA, () -> lab.open(OUTBOX, Outbox.schema(1, other))))
+        .hasMessageContaining("outbox");
+
+    publish(db, "a", 1);
+    Duration time = Duration.ofSeconds(1);
+    Outbox once = outbox.withTries(5).withTries(1).withHandlerTimeout(time).withCloseTimeout(time);
+    assertThat(once.drain(PLACED, "mail", failingOn(1)).setAside()).isOne();
+  }
+
+  @Test
   void mistakes_areNamed() {
+    for (Duration bad : List.of(Duration.ZERO, Duration.ofSeconds(-1), Duration.ofDays(366))) {
+      assertThat(failure(Reason.INVALID_CONFIGURATION, () -> outbox.withHandlerTimeout(bad)))
+          .hasMessageContaining("handler timeout");
+      failure(Reason.INVALID_CONFIGURATION, () -> outbox.withCloseTimeout(bad));
+    }
     assertThat(failure(Reason.INVALID_QUERY, () -> drain(db, "mial")))
         .hasMessageContainingAll("'mial'", "[mail, stock]");
     assertThat(failure(Reason.UNKNOWN_TABLE, () -> publish(lab.open(APP), "a", 1)))

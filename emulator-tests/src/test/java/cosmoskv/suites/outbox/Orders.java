@@ -6,6 +6,7 @@ import cosmoskv.outbox.Topic;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Schema;
 import cosmoskv.schema.Table;
+import cosmoskv.suites.admin.Lab;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -26,6 +27,13 @@ final class Orders {
               .build());
 
   private Orders() {}
+
+  /** The long run has them all. */
+  static List<Lab.Kind> kinds() {
+    return Boolean.getBoolean("cosmoskv.long")
+        ? List.of(Lab.Kind.values())
+        : List.of(Lab.Kind.LEASED);
+  }
 
   /** Publishes the numbers in one transaction. */
   static void publish(Database db, String key, long... numbers) {

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What the outbox sends, and its order where the service's clock moves. */
@@ -66,6 +67,7 @@ class OutboxOnCosmosTest {
   }
 
   @Test
+  @Tag("long")
   void findingNothing_isOneQuery_whateverThePartitionsAndOtherConsumersHold() {
     double alone = db.costOf(() -> drain(db, "mail")).requestUnits();
     IntStream.range(0, 200).forEach(n -> publish(db.partition("p" + n), "a", n));
@@ -85,6 +87,19 @@ class OutboxOnCosmosTest {
   }
 
   @Test
+  void inTransactions_aRoundIsOneClaim_andEachMessageAReadAndABatch() {
+    publish(db, "a", 1, 2);
+    publish(db, "b", 3);
+
+    assertThat(
+            Wire.sent(
+                simulator, () -> Outbox.of(db).drainInTransactions(PLACED, "mail", (tx, m) -> {})))
+        .containsExactly(
+            "QUERY", "QUERY", "[Patch x 3]", "READ", "[Delete]", "READ", "[Delete]", "READ", "[Delete]");
+  }
+
+  @Test
+  @Tag("long")
   void aKeyThatWaits_costsTheSame_howeverManyStandBehindIt() {
     List<Double> costs = new ArrayList<>();
     for (int batches : List.of(10, 90)) {
@@ -101,6 +116,7 @@ class OutboxOnCosmosTest {
   }
 
   @Test
+  @Tag("long")
   void aLongQueue_isReadBySeconds_alsoWhileItsFirstMessageWaits() {
     for (long first = 0; first < 1600; first += 40) {
       publish(db, "hot", LongStream.range(first, first + 40).toArray());

@@ -30,11 +30,11 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Pending messages through migrations and backups. */
 @ParameterizedClass
-@EnumSource(Lab.Kind.class)
+@MethodSource("cosmoskv.suites.outbox.Orders#kinds")
 class TopicChangeTest {
   record Numbered(long number, String note, String label) {}
 

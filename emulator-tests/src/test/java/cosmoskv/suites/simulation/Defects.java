@@ -99,6 +99,7 @@ enum Defects implements Defect {
   QUEUE_IS_READ_STALE(staleRanges("queued", "kv.QueueReads")),
   CLAIM_REMOVES_THE_MESSAGE(ops(QueueDefects::removingOnClaim)),
   REMOVED_MESSAGE_IS_APPLIED(QueueDefects.ignoringARemoval()),
+  SHARED_CLAIM_IS_A_TRY(ops(QueueDefects::chargingForEveryClaim)),
   MESSAGE_COMMITS_ALONE(ops(op -> Ledger.isIn(Ledger.PUBLISHED, op) ? nothing() : op)),
 
   // No admitted writer leaves a wrong row.

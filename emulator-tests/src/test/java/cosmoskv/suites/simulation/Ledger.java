@@ -47,6 +47,7 @@ final class Ledger {
     boolean discarded;
     boolean removed;
     int rewrites;
+    long tries;
 
     Copy(Address address, Line line) {
       this.address = address;
@@ -80,14 +81,15 @@ final class Ledger {
     return ((String) row.get("@key")).split(" ", -1)[1];
   }
 
+  static long triesOf(Map<String, Object> row) {
+    return row.get("@tries") instanceof Long tries ? tries : 0;
+  }
+
   void committed(Request request) {
     inserted(PUBLISHED, request).forEach(row -> published(request.partition(), row));
     inserted(APPLIED, request).forEach(this::applied);
-    for (ItemOp op : request.ops()) {
-      if (isIn(MESSAGES, op)) {
-        changed(new Place(request.partition(), op.key()), op);
-      }
-    }
+    List<ItemOp> ops = request.ops().stream().filter(op -> isIn(MESSAGES, op)).toList();
+    ops.forEach(op -> changed(new Place(request.partition(), op.key()), op, ops.size() == 1));
   }
 
   /** By number, which is the order in which one transaction published them. */
@@ -116,7 +118,7 @@ final class Ledger {
     }
   }
 
-  private void changed(Place place, ItemOp op) {
+  private void changed(Place place, ItemOp op, boolean alone) {
     if (op instanceof ItemOp.Create) {
       Map<String, Object> row = op.item().row();
       String consumer = ((String) row.get("@key")).split(" ", -1)[0];
@@ -132,6 +134,12 @@ final class Ledger {
       copy.removed = true;
     } else if (copy != null && op instanceof ItemOp.Replace) {
       copy.rewrites++;
+      long before = copy.tries;
+      copy.tries = triesOf(op.item().row());
+      require(
+          alone || copy.tries <= before || op.item().row().get("@claim") == null,
+          "charged %s a try for a claim that it shares",
+          copy);
       copy.aside = op.item().queue().startsWith(Item.QUEUED + "s");
       copy.wasAside |= copy.aside;
       // Each try leaves a claim or a failure in the row.

@@ -44,6 +44,11 @@ final class OutboxScenario {
     private static final long serialVersionUID = 1;
   }
 
+  /** An {@code Error} that the process survives. */
+  private static final class Broken extends Error {
+    private static final long serialVersionUID = 1;
+  }
+
   private final World world;
   private final List<String> partitions;
   private final List<String> keys;
@@ -51,6 +56,12 @@ final class OutboxScenario {
   private final int tries;
   private final Duration pace;
   private final Ledger ledger;
+  private final Set<Client> killed = new HashSet<>();
+
+  /** The messages that kill every process which handles them. */
+  private final Set<Long> fatal = new HashSet<>();
+
+  private double fatalRate;
   private double mishapRate;
   private double relayRate;
   private long numbers;
@@ -63,6 +74,7 @@ final class OutboxScenario {
     tries = world.oneOf(1, 2, 3, 10);
     pace = Duration.ofMillis(world.oneOf(5, 100, 3_000));
     mishapRate = world.oneOf(0.0, 0.1, 0.4);
+    fatalRate = world.oneOf(0.0, 0.0, 0.1);
     relayRate = world.oneOf(0.0, 0.2);
     ledger = new Ledger(NOTES.consumers(), tries);
   }
@@ -125,14 +137,13 @@ final class OutboxScenario {
       pauseWithin(pace);
       try {
         call.accept(client);
-      } catch (Refusal e) {
-        // The publisher has aborted.
-      } catch (Killed e) {
-        client = startMortal();
+      } catch (Refusal | Broken | Killed e) {
+        // A publisher has aborted, or a drain has passed on its handler's first error.
       } catch (DatabaseException e) {
         World.requireOutage(e);
         client = World.isCrash(e) ? startMortal() : client;
       }
+      client = killed.contains(client) ? startMortal() : client;
     }
   }
 
@@ -167,6 +178,9 @@ final class OutboxScenario {
   private void publish(Transaction tx) {
     long n = numbers++;
     String key = any(keys);
+    if (world.chance(fatalRate)) {
+      fatal.add(n);
+    }
     tx.insert(Ledger.PUBLISHED, Row.of("id", n, "n", n, "name", key));
     NOTES.publish(tx, key, new Note(n));
   }
@@ -198,19 +212,28 @@ final class OutboxScenario {
   }
 
   private void handle(Client client, String consumer, Message<Note> message) {
+    if (killed.contains(client)) {
+      throw new Killed();
+    }
     ledger.handed(consumer, message);
-    if (!world.chance(mishapRate)) {
+    if (fatal.contains(message.value().n())) {
+      throw kill(client);
+    } else if (!world.chance(mishapRate)) {
       return;
     }
-    switch (world.random.nextInt(6)) {
-      case 0 -> {
-        client.node().faults.crashAfter(0);
-        throw new Killed();
-      }
+    switch (world.random.nextInt(7)) {
+      case 0 -> throw kill(client);
       case 1 -> pauseWithin(client.database().options().timeout().multipliedBy(4));
       case 2 -> pauseWithin(pace);
+      case 3 -> throw new Broken();
       default -> throw new Refusal();
     }
+  }
+
+  private Killed kill(Client client) {
+    client.node().faults.crashAfter(0);
+    killed.add(client);
+    return new Killed();
   }
 
   private void review(Client client) {
@@ -226,6 +249,8 @@ final class OutboxScenario {
   }
 
   private void finish() {
+    fatal.clear();
+    fatalRate = 0;
     mishapRate = 0;
     relayRate = 0;
     world.scheduler.pause(REST.toNanos());

@@ -89,6 +89,28 @@ final class QueueDefects {
         });
   }
 
+  /** A message loses a try to whatever ends the process that has claimed it. */
+  static ItemOp chargingForEveryClaim(ItemOp op) {
+    if (op instanceof ItemOp.Replace replace
+        && replace.item().row().get("@claim") instanceof String claim
+        && claim.contains(" ")) {
+      Item item = replace.item();
+      Map<String, Object> row = new HashMap<>(item.row());
+      row.put("@tries", Ledger.triesOf(row) + 1);
+      return new ItemOp.Replace(
+          new Item(
+              item.key(),
+              row,
+              item.version(),
+              item.revision(),
+              item.expiresAt(),
+              item.slots(),
+              item.queue()),
+          replace.guard());
+    }
+    return op;
+  }
+
   /** A message goes as it is claimed, so it comes at most once. */
   static ItemOp removingOnClaim(ItemOp op) {
     return op instanceof ItemOp.Replace replace && replace.item().row().get("@claim") != null

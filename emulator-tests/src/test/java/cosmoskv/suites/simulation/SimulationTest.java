@@ -6,12 +6,13 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class SimulationTest {
-  private static final int SEEDS = 1000;
+  private static final int SEEDS = Boolean.getBoolean("cosmoskv.long") ? 1000 : 54;
 
   @Test
   void seeds_keepEveryRule() {
@@ -19,10 +20,11 @@ class SimulationTest {
   }
 
   @ParameterizedTest
+  @Tag("long")
   @EnumSource
   void defect_failsASeed_whichReplaysTheSameFailure(Defects defect) {
     AssertionError failure =
-        assertThrows(AssertionError.class, () -> Simulation.run(0, 10 * SEEDS, defect));
+        assertThrows(AssertionError.class, () -> Simulation.run(0, 10_000, defect));
     assertThat(failure.getCause())
         .hasMessageMatching(
             "(?s)(No serial order|Index |Release |The .*events|The distinct count|The backup|The rule|The outbox).*");
@@ -36,6 +38,7 @@ class SimulationTest {
   }
 
   @Test
+  @Tag("long")
   void anotherJvm_sendsTheSameRequests_atTheSameTimes() throws Exception {
     Process other = Jvm.running(Simulation.class, "0", "60").start();
     long fingerprint = Simulation.run(0, 60, Defect.NONE);
