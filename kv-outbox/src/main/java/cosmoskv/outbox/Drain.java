@@ -200,7 +200,9 @@ final class Drain {
             .add(rows);
       } else {
         passed += page.cut() ? 0 : queue.size();
-        waiting += rows.stream().anyMatch(Storage::isClaimed) ? 0 : queue.size();
+        // A page that other keys have made large is no cost of this one's failure.
+        int read = pageSize > SMALLEST_PAGE ? Math.min(queue.size(), SMALLEST_PAGE) : queue.size();
+        waiting += rows.stream().anyMatch(Storage::isClaimed) ? 0 : read;
       }
     }
     int before = fates.size();

@@ -72,10 +72,11 @@ final class Poller implements Subscription {
           }
         }
       } catch (RuntimeException | Error e) {
-        if (e instanceof DatabaseException known && known.reason() == Reason.CLOSED) {
+        Object cause = e instanceof DatabaseException known ? known.reason() : Failures.trace(e);
+        if (cause == Reason.CLOSED) {
           stopWithin(Duration.ZERO);
         } else {
-          LOGGER.warn("{} goes on, after it met {}", delivery, Failures.trace(e));
+          LOGGER.warn("{} goes on, after it met {}", delivery, cause);
         }
         wait = LONGEST_WAIT;
       }

@@ -161,7 +161,8 @@ final class Round {
     try {
       runs.forEach(this::passSuspicionOn);
       Map<Key, StoredRow> won =
-          Claims.write(shift.in(partition), runs.stream().map(run -> claimsOf(run, until)).toList());
+          Claims.write(
+              shift.in(partition), runs.stream().map(run -> claimsOf(run, until)).toList());
       runs.removeIf(run -> !won.containsKey(run.rows.get(0).key()));
       runs.forEach(run -> run.claimed = won);
     } catch (DatabaseException e) {

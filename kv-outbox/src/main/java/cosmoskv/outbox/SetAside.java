@@ -7,7 +7,7 @@ import java.time.Instant;
  *
  * @param partition empty for the default one
  * @param tries how often it was tried
- * @param error the class and message of what the last try threw
+ * @param error the class and message of what the last try threw, and of its root cause
  */
 public record SetAside(
     String topic,

@@ -122,7 +122,7 @@ record CosmosKvProperties(
    *
    * @param consume Whether this process runs its OutboxConsumer beans.
    * @param tries How often a message is tried before it is set aside. Ten by default.
-   * @param handlerTimeout How long a consumer may take over one message before it is interrupted.
+   * @param handlerTimeout How long a consumer may spend on one message before it is interrupted.
    *     Ten minutes by default.
    */
   record Outbox(

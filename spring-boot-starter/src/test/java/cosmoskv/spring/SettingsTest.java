@@ -62,7 +62,14 @@ class SettingsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"timeout", "idempotency-window", "health-timeout", "totals.window", "outbox.handler-timeout"})
+  @ValueSource(
+      strings = {
+        "timeout",
+        "idempotency-window",
+        "health-timeout",
+        "totals.window",
+        "outbox.handler-timeout"
+      })
   void aDuration_needsItsUnit(String name) {
     var runner =
         IN_MEMORY.withPropertyValues(

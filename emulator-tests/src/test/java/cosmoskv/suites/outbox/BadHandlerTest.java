@@ -285,7 +285,8 @@ class BadHandlerTest {
         db.stream(Query.of(TABLE).beginsWith("mail "))
             .filter(row -> row.getLong("number") == 1)
             .collect(MoreCollectors.onlyElement());
-    Row claim = Row.of("@claim", lab.clock.ulid(), "@due", lab.clock.millis() + 60_000, "@tries", 1);
+    Row claim =
+        Row.of("@claim", lab.clock.ulid(), "@due", lab.clock.millis() + 60_000, "@tries", 1);
     db.useTransaction(tx -> tx.update(TABLE, first.key(), claim));
 
     assertThat(form.drain(outbox, good::add).delivered()).isZero();

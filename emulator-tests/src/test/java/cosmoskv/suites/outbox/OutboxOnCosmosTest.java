@@ -95,7 +95,15 @@ class OutboxOnCosmosTest {
             Wire.sent(
                 simulator, () -> Outbox.of(db).drainInTransactions(PLACED, "mail", (tx, m) -> {})))
         .containsExactly(
-            "QUERY", "QUERY", "[Patch x 3]", "READ", "[Delete]", "READ", "[Delete]", "READ", "[Delete]");
+            "QUERY",
+            "QUERY",
+            "[Patch x 3]",
+            "READ",
+            "[Delete]",
+            "READ",
+            "[Delete]",
+            "READ",
+            "[Delete]");
   }
 
   @Test

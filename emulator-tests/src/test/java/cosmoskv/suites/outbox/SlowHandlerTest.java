@@ -37,7 +37,9 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Long-lived consumers whose handler throws, dawdles or hangs, on real threads and a manual clock. */
+/**
+ * Long-lived consumers whose handler throws, dawdles or hangs, on real threads and a manual clock.
+ */
 @ParameterizedClass
 @EnumSource(Form.class)
 @Timeout(60)
