@@ -1,7 +1,6 @@
 package cosmoskv.outbox;
 
 import com.google.common.base.Ascii;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import cosmoskv.DatabaseException;
 import java.util.ArrayList;
@@ -36,7 +35,7 @@ final class Failures {
     if (chain.size() == 1) {
       return outer;
     }
-    String root = CAUSED_BY + textOf(Iterables.getLast(chain));
+    String root = CAUSED_BY + textOf(chain.get(chain.size() - 1));
     int room = Math.max(Storage.MAX_ERROR / 2, Storage.MAX_ERROR - root.length());
     return Ascii.truncate(outer, room, "…") + root;
   }

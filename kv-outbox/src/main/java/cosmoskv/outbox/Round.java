@@ -13,6 +13,7 @@ import cosmoskv.StoredRow;
 import cosmoskv.outbox.Outcomes.Fate;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -174,7 +175,7 @@ final class Round {
   }
 
   private List<Claims.Claim> claimsOf(Run run, long until) {
-    int last = Iterables.getLast(run.bearers);
+    int last = Collections.max(run.bearers);
     List<Claims.Claim> claims = new ArrayList<>();
     for (int index : run.bearers) {
       StoredRow row = run.rows.get(index);
