@@ -32,9 +32,6 @@ public final class CosmosKvAutoConfiguration {
   /** Runs before any bean is made, lazy or not, so that no wrong database is migrated first. */
   @Bean
   static BeanFactoryPostProcessor cosmosKvSettingsCheck(Environment environment) {
-    return beans -> {
-      Settings.check(environment);
-      Settings.requireUsed(environment, beans);
-    };
+    return beans -> Settings.check(environment);
   }
 }

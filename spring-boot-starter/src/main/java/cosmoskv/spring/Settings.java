@@ -8,8 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.context.properties.bind.BindContext;
 import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.BindHandler;
@@ -49,36 +47,6 @@ final class Settings {
     }
     if (!units.missing.isEmpty()) {
       throw Backends.invalid("These need a unit, as in 500ms, 30s or 7d: " + units.missing);
-    }
-  }
-
-  /** Refuses the properties of a bean whose place one of the application's has taken. */
-  static void requireUsed(Environment environment, BeanFactory beans) {
-    if (!beans.containsBean("cosmosKvOptions")) {
-      refuse(
-          environment,
-          "DatabaseOptions",
-          "timeout",
-          "idempotency-window",
-          "totals.batching",
-          "totals.window");
-    }
-    if (!beans.containsBean("cosmosKvOutbox")) {
-      refuse(environment, "Outbox", "outbox.tries", "outbox.handler-timeout");
-    }
-  }
-
-  private static void refuse(Environment environment, String bean, String... names) {
-    Binder binder = Binder.get(environment);
-    List<String> given =
-        Stream.of(names)
-            .map(name -> CosmosKvProperties.PREFIX + "." + name)
-            .filter(name -> !binder.bind(name, String.class).orElse("").isBlank())
-            .toList();
-    if (!given.isEmpty()) {
-      throw Backends.invalid(
-          "%s would have no effect beside your own %s bean. Set them on the bean, and remove the properties"
-              .formatted(given, bean));
     }
   }
 

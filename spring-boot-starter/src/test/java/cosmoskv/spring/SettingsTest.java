@@ -6,7 +6,6 @@ import static cosmoskv.spring.App.refusal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import cosmoskv.Database;
-import cosmoskv.DatabaseOptions;
 import cosmoskv.outbox.Outbox;
 import cosmoskv.outbox.Topic;
 import cosmoskv.schema.Schema;
@@ -27,13 +26,6 @@ class SettingsTest {
     @Bean
     String service(Database database) {
       return database.toString();
-    }
-  }
-
-  static class OwnOutbox {
-    @Bean
-    Outbox own(Database database) {
-      return Outbox.of(database);
     }
   }
 
@@ -81,23 +73,6 @@ class SettingsTest {
     }
     runner
         .withPropertyValues("cosmoskv." + name + "=${number}s")
-        .run(context -> assertThat(context).hasNotFailed());
-  }
-
-  @Test
-  void aProperty_thatYourOwnBeanWouldSilence_isRefused() {
-    var options = IN_MEMORY.withBean(DatabaseOptions.class, DatabaseOptions::defaults);
-    var outbox = IN_MEMORY.withUserConfiguration(OwnOutbox.class);
-
-    assertThat(refusal(options.withPropertyValues("cosmoskv.idempotencyWindow=30d")))
-        .contains("[cosmoskv.idempotency-window]", "your own DatabaseOptions bean");
-    assertThat(refusal(outbox.withPropertyValues("cosmoskv.outbox.tries=3")))
-        .contains("[cosmoskv.outbox.tries]", "your own Outbox bean");
-    options
-        .withPropertyValues("cosmoskv.outbox.tries=3")
-        .run(context -> assertThat(context).hasNotFailed());
-    outbox
-        .withPropertyValues("cosmoskv.timeout=3s", "cosmoskv.outbox.consume=false")
         .run(context -> assertThat(context).hasNotFailed());
   }
 
