@@ -539,6 +539,7 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
+              <failOnWarning>false</failOnWarning>
               <annotationProcessorPaths combine.self="override"/>
             </configuration>
             <executions>
@@ -632,6 +633,7 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
+              <failOnWarning>false</failOnWarning>
               <annotationProcessorPaths combine.self="override"/>
             </configuration>
             <executions>

@@ -13,9 +13,12 @@ class SchemaDiffTest {
   private static final Index BY_AT = Index.on("byAt", "at");
 
   private static Table.Builder table() {
+    return keyless().key("id");
+  }
+
+  private static Table.Builder keyless() {
     return Table.builder("t")
-        .columns(Column.string("id"), Column.integer("at"), Column.integer("other"))
-        .key("id");
+        .columns(Column.string("id"), Column.integer("at"), Column.integer("other"));
   }
 
   private static Table.Builder keeping(String column, int days) {
@@ -35,7 +38,7 @@ class SchemaDiffTest {
     assertChange(table(), table().columns(TEXT.orNull()), Kind.COLUMN_ADDED, Impact.SAFE);
     assertChange(table(), table().columns(TEXT), Kind.REQUIRED_COLUMN_ADDED, Impact.BREAKING);
     assertChange(table().columns(TEXT), table(), Kind.COLUMN_DROPPED, Impact.BREAKING);
-    assertChange(table(), table().key("id", "at"), Kind.KEY_CHANGED, Impact.BREAKING);
+    assertChange(table(), keyless().key("id", "at"), Kind.KEY_CHANGED, Impact.BREAKING);
     assertChange(
         table().columns(TEXT), table().columns(TEXT.list()), Kind.COLUMN_RETYPED, Impact.BREAKING);
     for (Column looser : List.of(TEXT, TEXT.limitedTo(6), TEXT.limitedTo(5).orNull())) {

@@ -37,6 +37,10 @@ class SchemaTest {
       """;
 
   private static Table.Builder orders() {
+    return keyless().key("id");
+  }
+
+  private static Table.Builder keyless() {
     return Table.builder("orders")
         .columns(
             Column.string("id").limitedTo(20),
@@ -44,8 +48,7 @@ class SchemaTest {
             Column.counter("views"),
             Column.json("lines"),
             Column.bool("closed"),
-            Column.integer("at").orNull())
-        .key("id");
+            Column.integer("at").orNull());
   }
 
   @Test
@@ -77,11 +80,11 @@ class SchemaTest {
             .mapToObj(i -> Index.on("i" + i, "at").inlined())
             .toArray(Index[]::new);
     return Stream.of(
-        arguments(orders().key(), "has no key"),
-        arguments(orders().key("nope"), "'nope', which the table lacks"),
-        arguments(orders().key("at"), "'at' is in the key"),
-        arguments(orders().key("lines"), "'lines' is json"),
-        arguments(orders().key("id", "id"), "'id' is given twice"),
+        arguments(keyless().key(), "has no key"),
+        arguments(keyless().key("nope"), "'nope', which the table lacks"),
+        arguments(keyless().key("at"), "'at' is in the key"),
+        arguments(keyless().key("lines"), "'lines' is json"),
+        arguments(keyless().key("id", "id"), "'id' is given twice"),
         arguments(orders().columns(Column.bool("at")), "'at' is given twice"),
         arguments(orders().columns(Column.string("_u")), "'_u'"),
         arguments(orders().columns(Column.counter("n").orNull()), "'n' is a counter"),

@@ -261,7 +261,7 @@ class ChainedQueryTest {
           }
         }
         default -> {
-          long most = 1 + random.nextInt(9);
+          long most = 1L + random.nextInt(9);
           call("limit " + most, q -> q.limit(most), q -> q.limit(most));
           limit = most;
         }
