@@ -63,6 +63,14 @@ final class Storage {
     return Row.of("id", id, "data", data);
   }
 
+  /** The change, if any, that lets a total's row live as long as its definition says. */
+  static Row extension(Total total, Row row) {
+    long expiry = total.expiryOf(row.getLong("bucket"));
+    return row.get("expiresAt") instanceof Long stored && stored < expiry
+        ? Row.of("expiresAt", expiryOrNull(expiry))
+        : Row.of();
+  }
+
   static @Nullable Long expiryOrNull(long expiresAt) {
     return expiresAt == StoredRow.NEVER ? null : expiresAt;
   }

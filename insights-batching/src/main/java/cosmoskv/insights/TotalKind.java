@@ -1,6 +1,7 @@
 package cosmoskv.insights;
 
 import cosmoskv.Database;
+import cosmoskv.Row;
 import cosmoskv.schema.Definition;
 import cosmoskv.schema.DefinitionKind;
 import cosmoskv.schema.SchemaChange;
@@ -9,6 +10,7 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** How totals join migrations. It is public only for the service loader, and not API. */
@@ -69,6 +71,15 @@ public final class TotalKind implements DefinitionKind {
       changes.add(after.change(Kind.RETENTION_SHORTENED, null, "shorten the retention of"));
     }
     return changes;
+  }
+
+  @Override
+  public UnaryOperator<Row> extension(Definition definition, String table) {
+    Total total = Definitions.recover(definition);
+    return row ->
+        table.equals(Storage.VALUES) && total.series().equals(row.get("total"))
+            ? row.with(Storage.extension(total, row))
+            : row;
   }
 
   @Override

@@ -257,11 +257,7 @@ public final class Totals {
     changeEach(
         now,
         row -> {
-          Row changed = Storage.without(row, dropped);
-          long expiry = now.expiryOf(row.getLong("bucket"));
-          if (row.get("expiresAt") instanceof Long stored && stored < expiry) {
-            changed = changed.with("expiresAt", Storage.expiryOrNull(expiry));
-          }
+          Row changed = Storage.without(row, dropped).with(Storage.extension(now, row));
           return changed.equals(row) ? Optional.empty() : Optional.of(Write.update(row, changed));
         });
   }

@@ -98,7 +98,14 @@ public final class Backup {
     var work =
         new Work(null, upgrade, List.of(), !upgrade.isEmpty(), schema.work().behind(), false);
     return new StoredSchema(
-        schema.schema(), tables, schema.kept(), 1, work, Map.of(), schema.intactSince(), Map.of());
+        schema.schema(),
+        tables,
+        schema.kept(),
+        1,
+        work,
+        Map.of(),
+        schema.intactSince(),
+        schema.redatings());
   }
 
   /** Saves one partition, or with null all. */

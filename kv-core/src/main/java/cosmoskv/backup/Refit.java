@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Fits one partition of a backup to the schemas that a live database has now. */
 record Refit(Header header, Catalog catalog, String partition, long now) {
-  private static final String DETOUR =
+  static final String DETOUR =
       "Restore the file into an empty database, migrate that, and back the partition up from there";
 
   /**
@@ -111,8 +111,9 @@ record Refit(Header header, Catalog catalog, String partition, long now) {
             .map(Column::name)
             .filter(column -> isBygone(live.name(), column))
             .collect(Collectors.toSet());
+    var expiries = new Expiries(this, page.table(), live);
     Stream<StoredRow> rows =
-        page.rows().stream().map(row -> shape(page.table(), bygone, live, row));
+        page.rows().stream().map(row -> expiries.apply(shape(bygone, live, row)));
     if (!page.partition().equals(partition) && live.table().column(Item.QUEUE).isPresent()) {
       UnaryOperator<Row> move = moveOfQueued(live.name());
       rows = rows.map(row -> live.row(move.apply(row), row.version(), row.expiresAt()));
@@ -134,16 +135,12 @@ record Refit(Header header, Catalog catalog, String partition, long now) {
         partition, "the layer of table '" + table + "' is not on the class path");
   }
 
-  private StoredRow shape(TableLayout saved, Set<String> bygone, TableLayout live, StoredRow row) {
+  private StoredRow shape(Set<String> bygone, TableLayout live, StoredRow row) {
     Map<String, @Nullable Object> columns = new LinkedHashMap<>();
     for (Column column : live.table().columns()) {
       columns.put(column.name(), bygone.contains(column.name()) ? null : row.get(column.name()));
     }
     Row values = Rewriter.withoutDropped(live, Row.from(columns));
-    // A row that expired before the present retention reached it stays gone.
-    boolean redated =
-        !saved.table().retention().equals(live.table().retention())
-            && row.expiresAt() > datedSince(live);
     StoredRow shaped = live.row(values, row.version(), row.expiresAt());
     if (Auditor.flawsOf(live, shaped).stream()
         .anyMatch(flaw -> flaw.kind() == Auditor.Kind.NOT_UPGRADED)) {
@@ -152,13 +149,7 @@ record Refit(Header header, Catalog catalog, String partition, long now) {
           "row %s of table '%s' is of a version that has been given up. %s"
               .formatted(row.key(), live.name(), DETOUR));
     }
-    return redated ? live.row(shaped, row.version(), live.expiryOf(shaped)) : shaped;
-  }
-
-  private long datedSince(TableLayout table) {
-    return catalog.schemas().values().stream()
-        .mapToLong(schema -> schema.datedSince().getOrDefault(table.name(), now))
-        .reduce(now, Math::min);
+    return shaped;
   }
 
   /** What a layer must do to its rows. {@code now} is null for a definition that has gone. */

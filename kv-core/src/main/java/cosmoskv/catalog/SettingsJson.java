@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
 import cosmoskv.catalog.StoredSchema.Work;
 import cosmoskv.schema.Definition;
 import cosmoskv.schema.Format1;
@@ -19,6 +21,7 @@ import cosmoskv.spi.TableLayout;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -46,12 +49,35 @@ public final class SettingsJson {
         .toList();
   }
 
+  /** The facts of classes. Their fields are stored apart, where format 2 has nothing to compare. */
+  private static Stream<ObjectNode> classFacts(JsonNode settings) {
+    return Stream.of("schema", "tables", "work")
+        .flatMap(part -> settings.path(part).findValues("history").stream())
+        .flatMap(Streams::stream)
+        .filter(fact -> fact.path("type").asText().equals("jackson"))
+        .map(ObjectNode.class::cast);
+  }
+
+  /** The index of each life that has ended. Once no work is left, none has an entry. */
+  private static List<JsonNode> ended(JsonNode settings) {
+    return settings.has("work")
+        ? List.of()
+        : settings.path("tables").findParents("until").stream()
+            .filter(life -> life.path("until").asInt() != Integer.MAX_VALUE)
+            .map(life -> life.path("index"))
+            .toList();
+  }
+
   /** Reads this or an earlier format. */
   public static StoredSchema read(JsonNode stored) {
     JsonNode node = stored.deepCopy();
     if (node.path("format").asInt() <= StorageLayout.FORMAT) {
       caseBlind(node).forEach(index -> index.put(AS_ENCODED, true));
     }
+    Streams.forEachPair(
+        classFacts(node),
+        Streams.stream(node.path("fields")),
+        (fact, names) -> fact.set("names", names.isArray() ? names : fact.arrayNode()));
     Schema schema = SchemaJson.schema(node.path("schema"));
     JsonNode work = node.path("work");
     Schema target = work.has("target") ? SchemaJson.schema(work.path("target")) : null;
@@ -92,10 +118,6 @@ public final class SettingsJson {
             work.path("outwait").asBoolean());
     long generation = node.path("generation").asLong();
     int intactSince = node.path("intactSince").asInt(schema.version());
-    Map<String, Long> datedSince = new TreeMap<>();
-    node.path("datedSince")
-        .properties()
-        .forEach(each -> datedSince.put(each.getKey(), each.getValue().asLong()));
     return new StoredSchema(
         schema,
         tables,
@@ -104,7 +126,7 @@ public final class SettingsJson {
         left,
         revisions(node.path("graves")),
         intactSince,
-        datedSince);
+        list(node.path("redatings"), Redating::read));
   }
 
   private static <T> List<T> list(JsonNode array, Function<JsonNode, T> element) {
@@ -175,9 +197,12 @@ public final class SettingsJson {
         left.put("outwait", true);
       }
     }
-    stored.datedSince().forEach((table, time) -> node.withObject("/datedSince").put(table, time));
+    stored.redatings().forEach(each -> node.withArray("/redatings").add(each.toJson()));
+    classFacts(node).forEach(fact -> node.withArray("/fields").add(fact.remove("names")));
     List<ObjectNode> caseBlind = caseBlind(node);
-    if (caseBlind.stream().allMatch(index -> index.has(AS_ENCODED))) {
+    Set<JsonNode> ended = Sets.newIdentityHashSet();
+    ended.addAll(ended(node));
+    if (caseBlind.stream().allMatch(index -> index.has(AS_ENCODED) || ended.contains(index))) {
       caseBlind.forEach(index -> index.remove(AS_ENCODED));
       return node;
     }

@@ -1,5 +1,6 @@
 package cosmoskv.catalog;
 
+import com.google.common.collect.Lists;
 import cosmoskv.schema.Column;
 import cosmoskv.schema.Definition;
 import cosmoskv.schema.Inheritance;
@@ -11,7 +12,6 @@ import cosmoskv.spi.TableLayout;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +29,7 @@ import org.jspecify.annotations.Nullable;
  *     starts above it, so that no process mistakes the one's rows for the other's.
  * @param intactSince the earliest version of which no table, column or definition has been dropped.
  *     A name of an earlier one may mean something else by now.
- * @param datedSince by table, where it is known: a time by which every live row had its expiry from
- *     the present retention
+ * @param redatings those that are known, the earliest first
  */
 public record StoredSchema(
     Schema schema,
@@ -40,7 +39,7 @@ public record StoredSchema(
     Work work,
     Map<String, Integer> graves,
     int intactSince,
-    Map<String, Long> datedSince) {
+    List<Redating> redatings) {
   /**
    * What a migration has still to do.
    *
@@ -71,13 +70,13 @@ public record StoredSchema(
   /** This state with other layouts and work. */
   public StoredSchema with(List<TableLayout> newTables, Work newWork) {
     return new StoredSchema(
-        schema, newTables, kept, generation, newWork, graves, intactSince, datedSince);
+        schema, newTables, kept, generation, newWork, graves, intactSince, redatings);
   }
 
   /** This state as another generation. */
   public StoredSchema as(long newGeneration, Map<String, Integer> newGraves) {
     return new StoredSchema(
-        schema, tables, kept, newGeneration, work, newGraves, intactSince, datedSince);
+        schema, tables, kept, newGeneration, work, newGraves, intactSince, redatings);
   }
 
   /** The layout of one table. */
@@ -87,21 +86,17 @@ public record StoredSchema(
 
   /** This state as it is stored at a time, in place of an earlier one. */
   public StoredSchema storedAt(long now, @Nullable StoredSchema before) {
-    Map<String, Long> since = new TreeMap<>();
-    for (TableLayout table : tables) {
-      String name = table.name();
-      boolean same =
-          before != null
-              && before
-                  .table(name)
-                  .filter(old -> old.table().retention().equals(table.table().retention()))
-                  .isPresent();
-      Long known = same ? datedSince.get(name) : null;
-      if (known != null || (table.mayExpire() && !work.rewrite().containsKey(name))) {
-        since.put(name, known != null ? known : now);
-      }
-    }
-    return new StoredSchema(schema, tables, kept, generation, work, graves, intactSince, since);
+    return before == null
+        ? this
+        : new StoredSchema(
+            schema,
+            tables,
+            kept,
+            generation,
+            work,
+            graves,
+            intactSince,
+            Redating.of(before, this, now));
   }
 
   /** Code's schema, with what it {@linkplain Inheritance inherits} from this. */
@@ -115,10 +110,13 @@ public record StoredSchema(
         code,
         schema,
         name ->
-            table(name).stream()
-                .flatMap(layout -> layout.current().stream())
-                .filter(IndexLayout::ready)
-                .map(IndexLayout::index)
+            Stream.concat(
+                    schema.table(name).stream().flatMap(table -> table.indexes().stream()),
+                    // Each has the name that it was built under, which a later one may have taken.
+                    table(name).stream()
+                        .flatMap(layout -> Lists.reverse(layout.current()).stream())
+                        .filter(IndexLayout::ready)
+                        .map(IndexLayout::index))
                 .toList());
   }
 

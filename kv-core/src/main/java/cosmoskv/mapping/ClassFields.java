@@ -1,5 +1,8 @@
 package cosmoskv.mapping;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonSerializer;
@@ -7,7 +10,9 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationConfig;
 import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
+import com.fasterxml.jackson.databind.ser.PropertyWriter;
 import com.fasterxml.jackson.databind.ser.std.BeanSerializerBase;
+import com.google.common.collect.ImmutableList;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -86,7 +91,13 @@ final class ClassFields {
     } else if (seen.putIfAbsent(type, path) != null || depth > MAX_DEPTH) {
       kind = "as '" + seen.get(type) + "'";
     } else {
-      kind = "class";
+      AnnotatedClass annotated =
+          mapper.getSerializationConfig().introspectClassAnnotations(type).getClassInfo();
+      JsonTypeInfo tag = annotated.getAnnotation(JsonTypeInfo.class);
+      kind =
+          tag == null
+              ? "class"
+              : "class by %s %s %s".formatted(tag.use(), tag.include(), tag.property());
       addParts(type, parts);
     }
     lines.add(path.isEmpty() ? kind : path + ": " + kind);
@@ -97,8 +108,24 @@ final class ClassFields {
     return mapper.valueToTree(constant).toString();
   }
 
+  /** What a property's annotations say of how it is written. */
+  private String formOf(PropertyWriter property) {
+    JsonFormat.Value format =
+        property.findPropertyFormat(
+            mapper.getSerializationConfig(), property.getType().getRawClass());
+    JsonUnwrapped unwrapped = property.getAnnotation(JsonUnwrapped.class);
+    return (format.hasShape() ? " as " + format.getShape() : "")
+        + (format.hasPattern() ? " like " + format.getPattern() : "")
+        + (format.hasTimeZone() ? " in " + format.getTimeZone().getID() : "")
+        + (format.hasLocale() ? " for " + format.getLocale() : "")
+        + (unwrapped != null && unwrapped.enabled()
+            ? " unwrapped " + unwrapped.prefix() + "*" + unwrapped.suffix()
+            : "");
+  }
+
   /** A bean's properties as they are stored. What another serializer writes, its fields tell. */
   private void addParts(JavaType type, Map<String, JavaType> parts) {
+    SerializationConfig config = mapper.getSerializationConfig();
     JsonSerializer<?> serializer;
     try {
       serializer = mapper.getSerializerProviderInstance().findValueSerializer(type);
@@ -106,7 +133,13 @@ final class ClassFields {
       throw new Unfit("Jackson cannot write " + type.getRawClass().getSimpleName(), e);
     }
     if (serializer instanceof BeanSerializerBase bean) {
-      bean.properties().forEachRemaining(each -> parts.put("." + each.getName(), each.getType()));
+      boolean positional =
+          config.introspect(type).findExpectedFormat(JsonFormat.Value.empty()).getShape()
+              == JsonFormat.Shape.ARRAY;
+      for (PropertyWriter each : ImmutableList.copyOf(bean.properties())) {
+        String place = positional ? "[" + parts.size() + "]" : "";
+        parts.put("." + each.getName() + place + formOf(each), each.getType());
+      }
     } else {
       for (Field field : of(type.getRawClass())) {
         JavaType owner = type.findSuperType(field.getDeclaringClass());
@@ -115,7 +148,10 @@ final class ClassFields {
             mapper.getTypeFactory().resolveMemberType(field.getGenericType(), owner.getBindings()));
       }
     }
-    SerializationConfig config = mapper.getSerializationConfig();
+    Class<?> raw = type.getRawClass();
+    for (Class<?> variant : raw.isSealed() ? raw.getPermittedSubclasses() : new Class<?>[0]) {
+      parts.put("(" + variant.getSimpleName() + ")", mapper.constructType(variant));
+    }
     AnnotatedClass annotated = config.introspectClassAnnotations(type).getClassInfo();
     for (NamedType each :
         mapper.getSubtypeResolver().collectAndResolveSubtypesByClass(config, annotated)) {

@@ -5,7 +5,9 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Sets;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -13,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,12 +46,13 @@ final class FieldComparison {
     if (!same) {
       throw new Unfit(
           path
-              + " would not come back equal. Have Jackson write and read it, or make a field that is not to be kept transient");
+              + " would not come back equal. Have Jackson write and read it, or make a field that is not to be kept transient, in its class or in a mix-in");
     }
   }
 
   private void compare(String path, Object value, Object back) {
     Class<?> type = value.getClass();
+    require(path, orderOf(value).equals(orderOf(back)));
     if (value instanceof Optional<?> a && back instanceof Optional<?> b) {
       require(path, a.orElse(null), b.orElse(null));
     } else if (value instanceof Map<?, ?> a && back instanceof Map<?, ?> b) {
@@ -70,9 +75,29 @@ final class FieldComparison {
     }
   }
 
+  /** The class of a sorted collection's comparator, which no JSON holds. */
+  private static Optional<Class<?>> orderOf(Object value) {
+    return Optional.ofNullable(
+            value instanceof SortedMap<?, ?> map
+                ? map.comparator()
+                : value instanceof SortedSet<?> set ? set.comparator() : null)
+        .map(Object::getClass);
+  }
+
+  /** A mix-in can make a field transient in a class that the application cannot change. */
+  private boolean isKept(Field field) {
+    Class<?> mixIn = mapper.findMixInClassFor(field.getDeclaringClass());
+    return mixIn == null
+        || Arrays.stream(mixIn.getDeclaredFields())
+            .noneMatch(
+                each ->
+                    each.getName().equals(field.getName())
+                        && Modifier.isTransient(each.getModifiers()));
+  }
+
   @SuppressWarnings("ReturnValueIgnored") // A class may keep its hash code in a field.
   private void compareFields(String path, Object value, Object back) {
-    List<Field> fields = ClassFields.of(value.getClass());
+    List<Field> fields = ClassFields.of(value.getClass()).stream().filter(this::isKept).toList();
     if (!fields.isEmpty()) {
       value.hashCode();
       back.hashCode();

@@ -67,24 +67,25 @@ final class ModuleShapes {
       public void write(JsonGenerator out, Object value) throws IOException {
         String text;
         Object back;
+        String again;
         try {
           text = mapper.writerFor(type).writeValueAsString(value);
           back = mapper.readValue(text, type);
+          // It also fills whatever caches the first writing did.
+          again = mapper.writerFor(type).writeValueAsString(back);
         } catch (IOException e) {
           throw new Unfit("Jackson cannot write this " + name + " and read it back", e);
         }
         new FieldComparison(mapper).require(name, value, back);
-        if (back == null || !(value.equals(back) || hasSameText(value, back, text))) {
+        if (back == null
+            || !(value.equals(back) || (hasNoEquality(value, back) && text.equals(again)))) {
           throw new Unfit("this " + name + " would not come back equal");
         }
         out.writeRawValue(text);
       }
 
-      /** For classes that define no equality. */
-      private boolean hasSameText(Object value, Object back, String text) throws IOException {
-        return value.getClass() == back.getClass()
-            && !definesEquals(value.getClass())
-            && text.equals(mapper.writerFor(type).writeValueAsString(back));
+      private boolean hasNoEquality(Object value, Object back) {
+        return value.getClass() == back.getClass() && !definesEquals(value.getClass());
       }
 
       @Override

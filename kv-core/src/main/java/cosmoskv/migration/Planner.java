@@ -136,7 +136,7 @@ public record Planner(
       wanted.definitions().forEach(definition -> steps.add("add " + definition));
       var first =
           new StoredSchema(
-              wanted, tables, List.of(), 1, Work.NONE, Map.of(), wanted.version(), Map.of());
+              wanted, tables, List.of(), 1, Work.NONE, Map.of(), wanted.version(), List.of());
       return new Move(null, Needs.NOTHING, first, steps);
     }
     boolean newer = wanted.version() > stored.schema().version();

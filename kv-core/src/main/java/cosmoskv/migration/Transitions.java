@@ -128,7 +128,7 @@ public final class Transitions {
         left,
         next.graves(),
         intactSince,
-        next.datedSince());
+        next.redatings());
   }
 
   private static boolean beginsTombstones(StoredSchema stored, Table wanted) {
@@ -214,7 +214,7 @@ public final class Transitions {
         work,
         graves,
         next.intactSince(),
-        next.datedSince());
+        next.redatings());
   }
 
   /** Gives up the earlier versions of the chosen entities, whose rows must then be upgraded. */

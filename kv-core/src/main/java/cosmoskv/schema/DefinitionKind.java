@@ -4,6 +4,7 @@ import cosmoskv.Database;
 import cosmoskv.Row;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +40,11 @@ public interface DefinitionKind {
   /** A row of a log as it must stand in a partition that it is restored to under another name. */
   default Row movedTo(String partition, Definition definition, Row row) {
     return row;
+  }
+
+  /** What lets a row of this table live as long as a definition says, if it does not yet. */
+  default UnaryOperator<Row> extension(Definition definition, String table) {
+    return row -> row;
   }
 
   /** Refuses a definition whose data is not well formed. */

@@ -63,7 +63,7 @@ record TableDiff(Table before, Table after, List<SchemaChange> changes) {
             "give it a default");
       } else if (!Set.of(Versions.VERSION, Versions.OLDEST, Versions.WAS).contains(name)) {
         String notice =
-            "the previous release leaves tombstones too, and cannot insert under their keys";
+            "the previous version leaves tombstones too, and cannot insert under their keys; but only if it runs on this release of the library, so deploy that first";
         add(
             Kind.COLUMN_ADDED,
             name,
@@ -140,7 +140,7 @@ record TableDiff(Table before, Table after, List<SchemaChange> changes) {
         before
             .index(name)
             .filter(index::answersLike)
-            .or(() -> before.indexes().stream().filter(index::answersLike).findFirst())
+            .or(() -> before.indexes().stream().filter(old -> continues(index, old)).findFirst())
             .orElse(null);
     List<String> notices =
         new ArrayList<>(
@@ -184,6 +184,11 @@ record TableDiff(Table before, Table after, List<SchemaChange> changes) {
           name,
           (index.isGuarded() ? "guard " : "stop guarding ") + named(index) + " of");
     }
+  }
+
+  /** One that ignores case is new beside its like, which may be stored with other keys. */
+  private boolean continues(Index index, Index old) {
+    return index.answersLike(old) && !(index.ignoreCase() && after.index(old.name()).isPresent());
   }
 
   private void dropped(Index index) {

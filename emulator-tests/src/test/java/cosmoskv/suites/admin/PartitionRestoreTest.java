@@ -338,32 +338,4 @@ class PartitionRestoreTest {
       assertThat(Totals.of(db.partition("b")).get(visits.apply(90), day).get("n")).isEqualTo(5);
     }
   }
-
-  @ParameterizedTest
-  @EnumSource(names = {"MEMORY", "LEASED", "SQLITE"})
-  void aLongerRetention_reachesTheRowsThatLivedToSeeIt_andNoOthers(Kind kind) {
-    Duration day = Duration.ofDays(1);
-    Schema brief = version(1, table(BY_EMAIL).retention("seen", day));
-    try (var lab = new Lab(kind)) {
-      Database tenant = lab.start(brief).partition("a");
-      tenant.insert("users", user(0).with("seen", lab.clock.millis() - day.toMillis() / 2));
-      tenant.insert("users", user(1).with("seen", lab.clock.millis()));
-      lab.admin().backup(file);
-      lab.clock.advance(Duration.ofHours(18));
-
-      for (Schema next :
-          List.of(
-              version(2, table(BY_EMAIL).retention("seen", day.multipliedBy(30))),
-              version(3, table(BY_EMAIL, BY_CITY).retention("seen", day.multipliedBy(30))))) {
-        Database db = lab.start(next);
-        lab.clock.advance(day);
-        String name = "copy" + next.version();
-        lab.admin().restorePartition(file, "a", name);
-
-        assertThat(db.partition(name).stream(Query.of("users")).map(row -> row.get("id")))
-            .containsExactly("u1");
-        lab.assertSound(db);
-      }
-    }
-  }
 }

@@ -3,8 +3,14 @@ package cosmoskv.suites.entity;
 import static cosmoskv.suites.entity.Fixtures.fails;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import cosmoskv.Database;
 import cosmoskv.DatabaseException.Reason;
 import cosmoskv.entity.Entity;
@@ -13,8 +19,11 @@ import cosmoskv.schema.SchemaChange;
 import cosmoskv.schema.SchemaChange.Impact;
 import cosmoskv.schema.SchemaDiff;
 import java.util.ArrayList;
+import java.util.Date;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
 /** Components of classes that Jackson maps lose no field, on a write or between releases. */
@@ -165,5 +174,106 @@ class JacksonClassTest {
     Schema gains = Schema.of("app", 3, Entity.of("people", Gains.class, Gains::id, MODULE));
     assertThat(fails(Reason.MIGRATION_REFUSED, () -> app.admin.migrate(gains)))
         .hasMessageContaining("zip");
+  }
+
+  @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+  public static final class LatLon {
+    public double lat;
+    public double lon;
+  }
+
+  @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+  public static final class LonLat {
+    public double lon;
+    public double lat;
+  }
+
+  public static final class DayFirst {
+    @JsonFormat(pattern = "dd/MM/yyyy")
+    public Date on;
+  }
+
+  public static final class MonthFirst {
+    @JsonFormat(pattern = "MM/dd/yyyy")
+    public Date on;
+  }
+
+  public static final class Wrapped {
+    public Address at;
+  }
+
+  public static final class Unwrapped {
+    @JsonUnwrapped public Address at;
+  }
+
+  sealed interface Two {
+    record Cash() implements Two {}
+
+    record Cheque(int number) implements Two {}
+  }
+
+  sealed interface One {
+    record Cash() implements One {}
+  }
+
+  @Test
+  void anotherWayOfWritingTheSameFields_andANewVariant_areBreaking() {
+    record A(String id, LatLon spot, DayFirst day, Wrapped home, One paid) {}
+    record B(String id, LonLat spot, MonthFirst day, Unwrapped home, Two paid) {}
+    var module = new SimpleModule("variants");
+    asText(module, One.class);
+    asText(module, Two.class);
+    app.deploy(Entity.of("people", A.class, A::id, module));
+
+    assertThat(app.diff(Entity.of("people", B.class, B::id, module)).changes())
+        .filteredOn(change -> change.impact() == Impact.BREAKING)
+        .extracting(SchemaChange::part)
+        .containsExactlyInAnyOrder("spot", "day", "home", "paid");
+  }
+
+  private static <T> void asText(SimpleModule module, Class<T> type) {
+    module.addSerializer(type, ToStringSerializer.instance);
+    module.addDeserializer(
+        type,
+        new JsonDeserializer<>() {
+          @Override
+          public T deserialize(JsonParser in, DeserializationContext context) {
+            throw new UnsupportedOperationException("No row is read");
+          }
+        });
+  }
+
+  public static final class Headers {
+    public SortedMap<String, String> values = new TreeMap<>();
+    @JsonIgnore public String cached;
+  }
+
+  abstract static class HeadersMixIn {
+    transient String cached;
+  }
+
+  @Test
+  void aLostComparator_isRefused_andAMixInCanMakeAFieldTransient() {
+    record Call(String id, Headers headers) {}
+    var module = new SimpleModule("mixed").setMixInAnnotation(Headers.class, HeadersMixIn.class);
+    var calls = Entity.of("calls", Call.class, Call::id, module);
+    Database db = app.deploy(calls);
+    var headers = new Headers();
+    headers.cached = "warm";
+
+    db.insert(calls, new Call("a", headers));
+    headers.values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+    assertThat(fails(Reason.INVALID_VALUE, () -> db.insert(calls, new Call("b", headers))))
+        .hasMessageContaining("Headers.values");
+  }
+
+  @Test
+  void theStoredHistory_isAsFormat2HasIt() {
+    app.deploy(Entity.of("people", V1.class, V1::id, MODULE));
+
+    assertThat(app.items("_settings#"))
+        .contains("\"type\":\"jackson\"}", ".city: String")
+        .doesNotContain("\"jackson\",\"names\"");
   }
 }

@@ -11,13 +11,15 @@ import cosmoskv.Key;
 import cosmoskv.admin.MigrationOptions;
 import cosmoskv.entity.Unique;
 import cosmoskv.schema.Schema;
+import cosmoskv.schema.SchemaChange.Impact;
+import cosmoskv.schema.SchemaDiff;
 import cosmoskv.schema.TableSource;
 import cosmoskv.suites.release.Site;
 import cosmoskv.suites.release.format2.Guests.Guest;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.zip.GZIPInputStream;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -25,11 +27,12 @@ import org.junit.jupiter.api.io.TempDir;
 class StoredCasingTest {
   @TempDir Path folder;
 
-  private int formatOf(Site site) throws IOException {
-    Path file = folder.resolve("now.backup");
-    site.administer(admin -> admin.backup(file));
-    try (var in = new GZIPInputStream(Files.newInputStream(file))) {
-      return new ObjectMapper().readTree(in).path("format").asInt();
+  private int formatOf(Path database) throws SQLException, IOException {
+    String sql = "SELECT data ->> 'value' FROM items WHERE sk = 'schema.engine#'";
+    try (var connection = DriverManager.getConnection("jdbc:sqlite:" + database);
+        var statement = connection.createStatement();
+        var results = statement.executeQuery(sql)) {
+      return new ObjectMapper().readTree(results.getString(1)).path("format").asInt();
     }
   }
 
@@ -38,7 +41,7 @@ class StoredCasingTest {
     try (var stores = new Stores(folder)) {
       Site site = stores.sqlite();
       site.migrate(MigrationOptions.defaults(), NEXT.schemas());
-      assertThat(formatOf(site)).isEqualTo(2);
+      assertThat(formatOf(folder.resolve("hotel.db"))).isEqualTo(2);
 
       var guests = new Guests(3);
       var byAnyName = Unique.on("byAnyName", Guest::name).ignoringCase();
@@ -53,13 +56,14 @@ class StoredCasingTest {
                       table ->
                           table.name().equals("guests") ? guests.entity.with(byAnyName) : table)
                   .toArray(TableSource[]::new));
+      assertThat(SchemaDiff.between(now, later[0]).impact()).isEqualTo(Impact.NEEDS_BACKFILL);
       assertFails(Reason.UNIQUE_VIOLATION, () -> site.migrate(MigrationOptions.defaults(), later));
-      assertThat(formatOf(site)).isEqualTo(2);
+      assertThat(formatOf(folder.resolve("hotel.db"))).isEqualTo(2);
 
       site.use(NEXT.schemas(), db -> db.delete("guests", Key.of(Guests.COMBINING.id())));
       site.migrate(MigrationOptions.defaults(), later);
 
-      assertThat(formatOf(site)).isEqualTo(3);
+      assertThat(formatOf(folder.resolve("hotel.db"))).isEqualTo(3);
       site.use(
           later,
           db -> {
