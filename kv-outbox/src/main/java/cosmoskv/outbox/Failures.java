@@ -11,6 +11,8 @@ import java.util.Set;
 final class Failures {
   private static final String CAUSED_BY = "; caused by ";
 
+  private static final int MAX_CAUSES = 100;
+
   private Failures() {}
 
   /** For the log: the classes and frames of all causes, and no text, which may hold a secret. */
@@ -40,11 +42,13 @@ final class Failures {
     return Ascii.truncate(outer, room, "…") + root;
   }
 
-  /** Causes may form a loop. */
+  /** Causes may form a loop, or be made on demand without end. */
   private static List<Throwable> chain(Throwable failure) {
     List<Throwable> chain = new ArrayList<>();
     Set<Throwable> seen = Sets.newIdentityHashSet();
-    for (Throwable each = failure; each != null && seen.add(each); each = each.getCause()) {
+    for (Throwable each = failure;
+        each != null && chain.size() < MAX_CAUSES && seen.add(each);
+        each = each.getCause()) {
       chain.add(each);
     }
     return chain;

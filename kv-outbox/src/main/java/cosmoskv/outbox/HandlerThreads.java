@@ -11,6 +11,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 
 /**
  * The threads on which a long-lived consumer's handler runs, so that the consumer's own can go on
@@ -24,8 +25,8 @@ final class HandlerThreads {
   private final Runnable onRoom;
   private final ExecutorService pool;
 
-  /** The partition and key of each slow message, and whether a process died on its last try. */
-  private final Map<List<String>, Boolean> slowKeys = new ConcurrentHashMap<>();
+  /** The partition and key of each slow message, and whether suspects must now wait for it. */
+  private final Map<List<String>, BooleanSupplier> slowKeys = new ConcurrentHashMap<>();
 
   private final Semaphore room = new Semaphore(MOST_SLOW);
   private final CountDownLatch closing = new CountDownLatch(1);
@@ -68,7 +69,7 @@ final class HandlerThreads {
   }
 
   /** Gives a slow message, which was {@code read} so, a thread that sees it to its end. */
-  void keep(String partition, StoredRow read, SlowMessage slow) {
+  void keep(String partition, StoredRow read, Handling handling, SlowMessage slow) {
     List<String> key = List.of(partition, Storage.key(read));
     Runnable end =
         () -> {
@@ -77,7 +78,7 @@ final class HandlerThreads {
           onRoom.run();
         };
     room.acquireUninterruptibly();
-    slowKeys.put(key, Storage.isClaimedAlone(read));
+    slowKeys.put(key, () -> Storage.isClaimed(read) && isShielded(read, handling));
     try {
       pool.execute(
           () -> {
@@ -95,12 +96,24 @@ final class HandlerThreads {
 
   /**
    * Whether a queue's first row must wait for a slow message here. One of its own key may have been
-   * refused a claim. And two that processes died on never run together, or the harmless one would
-   * lose a try with each of the other's.
+   * refused a claim. And of two that processes died on, the harmless one would lose a try with each
+   * of the other's.
    */
   boolean holdsBack(String partition, StoredRow row) {
     return slowKeys.containsKey(List.of(partition, Storage.key(row)))
-        || (Storage.isClaimedAlone(row) && slowKeys.containsValue(true));
+        || (Storage.isClaimed(row)
+            && slowKeys.values().stream().anyMatch(BooleanSupplier::getAsBoolean));
+  }
+
+  /** A slow suspect may just hang, so the others wait for it only as it runs short of tries. */
+  private boolean isShielded(StoredRow read, Handling handling) {
+    int tries = Storage.tries(read);
+    return tries + 1 >= delivery.policy().tries()
+        || handling.age().toSeconds() < 2 * Math.pow(4, tries);
+  }
+
+  int slowCount() {
+    return slowKeys.size();
   }
 
   /** Begins no more messages, and interrupts handlers after this time at the latest. */

@@ -244,13 +244,16 @@ final class Round {
     if (ending != null) {
       return outcomes.add(row, tries, ending);
     }
-    LongFunction<Row> claim = until -> claimOf(tries, 1, until);
+    // Others will run beside it, so a death is its try only if it was a suspect already.
+    boolean suspect = Storage.isClaimed(read);
+    LongFunction<Row> claim =
+        until -> suspect ? claimOf(tries, 1, until) : Storage.shared(tries, shift.id, 1, until);
     var slow =
         new SlowMessage(delivery, partition, row, tries, handling, claim, shift.claimTerm(1));
-    if (messages > 1) {
+    if (messages > 1 || !suspect) {
       slow.claim();
     }
-    shift.threads.keep(partition, read, slow);
+    shift.threads.keep(partition, read, handling, slow);
     return Fate.RUNNING;
   }
 

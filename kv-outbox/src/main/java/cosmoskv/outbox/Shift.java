@@ -124,8 +124,12 @@ final class Shift {
         threads != null && messages > 1 ? SHARED_TERM : Storage.LONGEST_WAIT);
   }
 
-  /** How long a round waits for a handler on another thread: well within any claim. */
+  /**
+   * How long a round waits for a handler on another thread: well within any claim, and less once
+   * others have turned out slow, since their waits add up.
+   */
   Duration patience() {
-    return Comparators.min(PATIENCE, limit.dividedBy(2));
+    int halvings = threads == null ? 0 : Math.min(threads.slowCount(), 3);
+    return Comparators.min(PATIENCE.dividedBy(1L << halvings), limit.dividedBy(2));
   }
 }

@@ -5,7 +5,9 @@ import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.YearMonth;
+import java.time.format.TextStyle;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -25,12 +27,12 @@ final class CellDates {
   private static final Pattern NUMBERS =
       Pattern.compile("(\\d\\d?)([-/]|\\.\\h?)(\\d\\d?)\\2(\\d\\d?|\\d{4})");
   private static final Pattern MONTH_SECOND =
-      Pattern.compile("(\\d\\d?)\\.?[-/\\h]?([A-Za-z]+)[.,]?[-/\\h]?(\\d\\d|\\d{4})");
+      Pattern.compile("(\\d\\d?)\\.?[-/\\h]?(\\p{L}+)[.,]?[-/\\h]?(\\d\\d|\\d{4})");
   private static final Pattern MONTH_FIRST =
-      Pattern.compile("([A-Za-z]+)\\.?[-/\\h](\\d\\d?),?[-/\\h](\\d\\d|\\d{4})");
+      Pattern.compile("(\\p{L}+)\\.?[-/\\h](\\d\\d?),?[-/\\h](\\d\\d|\\d{4})");
 
   private static final Pattern MONTH_AND_YEAR =
-      Pattern.compile("([A-Za-z]+)\\.?[-/\\h](\\d\\d|\\d{4})");
+      Pattern.compile("(\\p{L}+)\\.?[-/\\h](\\d\\d|\\d{4})");
 
   /** Stands in for the user's word while it is only asked which days exist. */
   private static final int ANY_CENTURY = 2000;
@@ -130,11 +132,15 @@ final class CellDates {
     return LocalDate.of(whole, month, number(day));
   }
 
-  /** A month by its English name, or three or more of its first letters. */
+  /** A month by its English or German name, or three or more of its first letters. */
   private static int month(String name) {
-    for (Month month : Month.values()) {
-      if (name.length() >= 3 && month.name().startsWith(name.toUpperCase(Locale.ROOT))) {
-        return month.getValue();
+    String start = name.equalsIgnoreCase("Mrz") ? "mär" : name.toLowerCase(Locale.ROOT);
+    for (Locale language : List.of(Locale.ENGLISH, Locale.GERMAN)) {
+      for (Month month : Month.values()) {
+        String whole = month.getDisplayName(TextStyle.FULL, language).toLowerCase(Locale.ROOT);
+        if (start.length() >= 3 && whole.startsWith(start)) {
+          return month.getValue();
+        }
       }
     }
     throw new DateTimeException("No such month");

@@ -26,7 +26,7 @@ final class CellTimes {
 
   private static final Pattern CLOCK =
       Pattern.compile(
-          "(?i)(\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?\\h*([AP]M)?\\h*(Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d){0,2})?");
+          "(?i)(\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?\\h*([AP]M|vorm\\.|nachm\\.)?\\h*(Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d){0,2})?");
 
   private static final CharMatcher BEFORE_CLOCK =
       CharMatcher.whitespace().or(CharMatcher.anyOf("Tt,"));
@@ -135,7 +135,7 @@ final class CellTimes {
     if (half != null) {
       hour =
           ChronoField.CLOCK_HOUR_OF_AMPM.checkValidIntValue(hour) % 12
-              + (half.equalsIgnoreCase("PM") ? 12 : 0);
+              + (half.equalsIgnoreCase("PM") || half.equalsIgnoreCase("nachm.") ? 12 : 0);
     }
     return LocalTime.of(
         hour,

@@ -43,7 +43,7 @@ record CsvHeader(
   /** The first line that is convincing, or else the one that names the most columns. */
   static Optional<CsvHeader> find(String start, String separators, Fields fields) {
     Matcher declared = SEP_LINE.matcher(start);
-    String tried = declared.lookingAt() ? declared.group(2) : separators;
+    String tried = separators.length() > 1 && declared.lookingAt() ? declared.group(2) : separators;
     Comparator<CsvHeader> better =
         Comparator.comparing(CsvHeader::convincing).thenComparing(CsvHeader::named);
     Matcher lineEnd = LINE_END.matcher(start);

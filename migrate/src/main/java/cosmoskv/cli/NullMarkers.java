@@ -50,8 +50,9 @@ final class NullMarkers {
             "--null takes a text, alone or after a column's name and =, and '%s' starts with no column of %s"
                 .formatted(argument, table));
       }
+      String text = argument.substring(column == null ? 0 : at + 1);
       (column == null ? table.columns() : List.of(column))
-          .forEach(each -> of(each).add(argument.substring(column == null ? 0 : at + 1).strip()));
+          .forEach(each -> of(each).addAll(List.of(text, text.strip())));
     }
   }
 
@@ -67,11 +68,11 @@ final class NullMarkers {
     return named.getOrDefault(column.name(), Set.of());
   }
 
-  /** Whether the user has named this text. The empty one stands for null in no column of text. */
+  /** Whether the user has named this text. In a string column, white space makes it another. */
   boolean isNamed(Column column, String cell) {
     Set<String> texts = of(column);
     return !texts.isEmpty()
-        && texts.contains(cell.strip())
+        && texts.contains(Cells.holdsText(column) ? cell : cell.strip())
         && !(cell.isBlank() && (Cells.mayBeAnyText(column) || column.type() == ColumnType.BYTES));
   }
 
@@ -101,7 +102,7 @@ final class NullMarkers {
   static Unfit refusal(String cell) {
     return new Unfit(
         "'%1$s' is how database tools write null. Say --null '%1$s' if it is that, or --null '' if the file has no such marker"
-            .formatted(cell.strip()));
+            .formatted(cell));
   }
 
   /** What to add to the fault of a text that does not suit its column. */

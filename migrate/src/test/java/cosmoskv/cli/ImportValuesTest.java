@@ -79,6 +79,10 @@ class ImportValuesTest {
           "sku","fullName","stock"~"a","NULL","1"   | --null NULL                | 'stock':1}
           sku,fullName,stock~a,,NULL                | --null NULL                | 'fullName':''}
           sku,fullName,stock,sold~a,,NULL,t         | --null NULL --null ''      | 'sold':true}
+          sku,fullName,stock~a, NULL, NULL          | --null NULL                | 'fullName':' NULL'}
+          {'sku':'a','fullName':'NA '}              | --null NA                  | 'fullName':'NA '}
+          sku,day,month~a,3. Dez. 2021,Mrz 2021     |                            | 'day':'2021-12-03','month':'2021-03'}
+          sku,local~a,3. März 2021 01:05:00 nachm.  |                            | 'local':'2021-03-03T13:05'}
           sku,size~a,"NULL"                         |                            | 'size':'NULL'}
           sku,doc,stock~a,null,1                    |                            | 'stock':1}
           sku\tfullName~a\tx\\ty\\\\n~b\t\\N        | --null \\N --backslashes drop | 'fullName':'x\\ty\\\\n'} {'sku':'b'}

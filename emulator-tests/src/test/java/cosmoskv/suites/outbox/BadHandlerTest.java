@@ -259,6 +259,27 @@ class BadHandlerTest {
         .hasSize(500);
   }
 
+  private static final class Endless extends RuntimeException {
+    @Override
+    public synchronized Throwable getCause() {
+      return new Endless();
+    }
+  }
+
+  @Test
+  void causesWithoutEnd_areNoObstacle() {
+    publish(db, "a", 1);
+
+    var unused =
+        form.drain(
+            outbox.withTries(1),
+            message -> {
+              throw new Endless();
+            });
+
+    assertThat(outbox.setAside()).hasSize(1);
+  }
+
   @Test
   void causesThatFormALoop_areNoObstacle() {
     publish(db, "a", 1);

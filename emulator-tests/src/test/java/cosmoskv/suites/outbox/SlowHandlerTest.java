@@ -35,7 +35,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Long-lived consumers whose handler throws, dawdles or hangs, on real threads and a manual clock.
@@ -276,18 +278,34 @@ class SlowHandlerTest {
   }
 
   @Test
-  void aProcessThatDiesBesideASlowMessage_costsItNoTry() throws InterruptedException {
-    publish(db, "a", -1, 2);
+  void aSuspectThatHangs_holdsBackAnotherOnlyBriefly() throws InterruptedException {
+    publish(other, "a", -1);
+    publish(other, "b", -2);
+    Row abandoned = Row.of("@claim", lab.clock.ulid(), "@tries", 1);
+    rows().forEach(row -> other.useTransaction(tx -> tx.update(row.table(), row.key(), abandoned)));
     var unused = form.consume(outbox, this::handle);
     hanging.take();
+
+    lab.clock.advance(Duration.ofSeconds(8));
+
+    hanging.take();
+    assertThat(begun).map(Message::key).containsExactlyInAnyOrder("a", "b");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 10})
+  void aProcessThatDiesBesideASlowMessage_costsItNoTry(int tries) throws InterruptedException {
+    publish(db, "a", -1, 2);
+    var unused = form.consume(outbox.withTries(tries), this::handle);
+    hanging.take();
     lab.clock.advance(PATIENCE);
-    untilClaimed(-1);
+    until(() -> rows().get(0).get("@claim") instanceof String claim && claim.endsWith(" 1"));
 
     connection.crashAfter(0);
     lab.clock.advance(Duration.ofSeconds(60));
 
     List<Message<Placed>> again = new ArrayList<>();
-    Outbox.of(other).drain(PLACED, "mail", again::add);
+    Outbox.of(other).withTries(tries).drain(PLACED, "mail", again::add);
     assertThat(again)
         .extracting(message -> message.value().number(), Message::attempt)
         .containsExactly(tuple(-1L, 1), tuple(2L, 1));
