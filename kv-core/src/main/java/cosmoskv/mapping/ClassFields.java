@@ -126,6 +126,7 @@ final class ClassFields {
   /** A bean's properties as they are stored. What another serializer writes, its fields tell. */
   private void addParts(JavaType type, Map<String, JavaType> parts) {
     SerializationConfig config = mapper.getSerializationConfig();
+    AnnotatedClass annotated = config.introspectClassAnnotations(type).getClassInfo();
     JsonSerializer<?> serializer;
     try {
       serializer = mapper.getSerializerProviderInstance().findValueSerializer(type);
@@ -133,9 +134,8 @@ final class ClassFields {
       throw new Unfit("Jackson cannot write " + type.getRawClass().getSimpleName(), e);
     }
     if (serializer instanceof BeanSerializerBase bean) {
-      boolean positional =
-          config.introspect(type).findExpectedFormat(JsonFormat.Value.empty()).getShape()
-              == JsonFormat.Shape.ARRAY;
+      JsonFormat format = annotated.getAnnotation(JsonFormat.class);
+      boolean positional = format != null && format.shape() == JsonFormat.Shape.ARRAY;
       for (PropertyWriter each : ImmutableList.copyOf(bean.properties())) {
         String place = positional ? "[" + parts.size() + "]" : "";
         parts.put("." + each.getName() + place + formOf(each), each.getType());
@@ -152,7 +152,6 @@ final class ClassFields {
     for (Class<?> variant : raw.isSealed() ? raw.getPermittedSubclasses() : new Class<?>[0]) {
       parts.put("(" + variant.getSimpleName() + ")", mapper.constructType(variant));
     }
-    AnnotatedClass annotated = config.introspectClassAnnotations(type).getClassInfo();
     for (NamedType each :
         mapper.getSubtypeResolver().collectAndResolveSubtypesByClass(config, annotated)) {
       if (each.getType() != type.getRawClass() && type.isTypeOrSuperTypeOf(each.getType())) {
