@@ -554,7 +554,7 @@
         </plugins>
       </build>
     </profile>
-    <!-- mvn -q -Pbenchmarks. Only this profile knows the module, and so the peers' libraries. -->
+    <!-- mvn -q -T1 -Pbenchmarks. Only this profile knows the module, and so the peers' libraries. -->
     <profile>
       <id>benchmarks</id>
       <modules>

@@ -95,6 +95,7 @@ class AdminCommandsTest {
   }
 
   @Test
+  @Tag("long")
   void aBackupMovesToCosmosDbWithinABudgetAndBack() throws IOException {
     Shell first = Shell.sqlite(directory);
     first.migrate(Samples.SCHEMA).succeeds();

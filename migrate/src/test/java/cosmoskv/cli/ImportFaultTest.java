@@ -119,6 +119,7 @@ class ImportFaultTest {
   }
 
   @Test
+  @Tag("long")
   void itWaitsOutThirtyStraightThrottlesLongerThanOneCallMayTake() {
     shell.simulator.faults().add(Fault.throttle(Duration.ofSeconds(2)).after(4).times(30));
 

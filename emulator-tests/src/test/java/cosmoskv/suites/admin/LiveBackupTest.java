@@ -122,6 +122,7 @@ class LiveBackupTest {
 
   @ParameterizedTest
   @CsvSource({"MEMORY, 20000", "LEASED, 20000", "SQLITE, 20000", "COSMOS, 2000"})
+  @Tag("long")
   void aBank_isExact_alsoWhenEveryMessageComesAgain(Kind kind, int accounts) {
     try (var lab = new Lab(kind)) {
       lab.admin().migrate(BANK);

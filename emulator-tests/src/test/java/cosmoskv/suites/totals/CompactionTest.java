@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -84,6 +85,7 @@ class CompactionTest {
 
   @ParameterizedTest
   @CsvSource({"MEMORY,3", "MEMORY,105", "SQLITE,3", "SQLITE,55", "COSMOS,55"})
+  @Tag("long")
   void crash_atEachRequest_losesAndDoublesNothing(Backend backend, int events) {
     try (var shop = new Shop(backend)) {
       Shop.Client survivor = shop.logger();

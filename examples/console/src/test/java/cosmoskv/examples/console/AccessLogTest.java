@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,6 +51,7 @@ class AccessLogTest {
   }
 
   @Test
+  @Tag("long")
   void realLog_givesTheDirectCounts() throws IOException {
     Path data = Path.of(System.getProperty("cosmoskv.root"), "../shared/data/access-log");
     assumeTrue(Files.isDirectory(data), "The real access log is not beside the repository");
