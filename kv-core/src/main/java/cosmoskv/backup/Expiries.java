@@ -122,7 +122,7 @@ final class Expiries {
     if (!rule.known() && row.expiresAt() <= refit.now() && later.expiresAt() > refit.now()) {
       throw PartitionRestore.refusal(
           refit.partition(),
-          "nothing records when the retention of table '%s' was lengthened, and so whether row %s had expired by then. To leave such rows out: %s. To keep them, restore with the release of this library that made that migration"
+          "nothing records when the retention of table '%s' was lengthened, and so whether row %s had expired by then. To leave such rows out: %s. To keep them, restore with this library's second release, which kept no such record"
               .formatted(live.name(), row.key(), Refit.DETOUR));
     }
     return later;

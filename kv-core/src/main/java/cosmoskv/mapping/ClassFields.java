@@ -2,12 +2,15 @@ package cosmoskv.mapping;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationConfig;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
 import com.fasterxml.jackson.databind.ser.PropertyWriter;
@@ -98,6 +101,8 @@ final class ClassFields {
           tag == null
               ? "class"
               : "class by %s %s %s".formatted(tag.use(), tag.include(), tag.property());
+      JsonTypeName name = annotated.getAnnotation(JsonTypeName.class);
+      kind += name == null ? "" : " named " + name.value();
       addParts(type, parts);
     }
     lines.add(path.isEmpty() ? kind : path + ": " + kind);
@@ -105,7 +110,9 @@ final class ClassFields {
   }
 
   private String textOf(Object constant) {
-    return mapper.valueToTree(constant).toString();
+    JsonNode written = mapper.valueToTree(constant);
+    // A number may be a position, which another constant can take.
+    return written.isNumber() ? ((Enum<?>) constant).name() + "=" + written : written.toString();
   }
 
   /** What a property's annotations say of how it is written. */
@@ -139,6 +146,13 @@ final class ClassFields {
       for (PropertyWriter each : ImmutableList.copyOf(bean.properties())) {
         String place = positional ? "[" + parts.size() + "]" : "";
         parts.put("." + each.getName() + place + formOf(each), each.getType());
+        JsonDeserialize readAs = each.getAnnotation(JsonDeserialize.class);
+        for (Class<?> made :
+            readAs == null ? List.<Class<?>>of() : List.of(readAs.as(), readAs.contentAs())) {
+          if (!isOpaque(made)) {
+            parts.put("." + each.getName() + "(read)", mapper.constructType(made));
+          }
+        }
       }
     } else {
       for (Field field : of(type.getRawClass())) {

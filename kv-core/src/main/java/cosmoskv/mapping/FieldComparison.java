@@ -9,15 +9,18 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +55,7 @@ final class FieldComparison {
 
   private void compare(String path, Object value, Object back) {
     Class<?> type = value.getClass();
-    require(path, orderOf(value).equals(orderOf(back)));
+    Unfit.require(orderOf(value).equals(orderOf(back)), path + " would lose its comparator");
     if (value instanceof Optional<?> a && back instanceof Optional<?> b) {
       require(path, a.orElse(null), b.orElse(null));
     } else if (value instanceof Map<?, ?> a && back instanceof Map<?, ?> b) {
@@ -77,27 +80,36 @@ final class FieldComparison {
 
   /** The class of a sorted collection's comparator, which no JSON holds. */
   private static Optional<Class<?>> orderOf(Object value) {
-    return Optional.ofNullable(
-            value instanceof SortedMap<?, ?> map
-                ? map.comparator()
-                : value instanceof SortedSet<?> set ? set.comparator() : null)
-        .map(Object::getClass);
+    Comparator<?> order = null;
+    if (value instanceof SortedMap<?, ?> map) {
+      order = map.comparator();
+    } else if (value instanceof SortedSet<?> set) {
+      order = set.comparator();
+    } else if (value instanceof PriorityQueue<?> queue) {
+      order = queue.comparator();
+    }
+    return order == null || order.equals(Comparator.naturalOrder())
+        ? Optional.empty()
+        : Optional.of(order.getClass());
   }
 
   /** A mix-in can make a field transient in a class that the application cannot change. */
-  private boolean isKept(Field field) {
-    Class<?> mixIn = mapper.findMixInClassFor(field.getDeclaringClass());
-    return mixIn == null
-        || Arrays.stream(mixIn.getDeclaredFields())
-            .noneMatch(
-                each ->
-                    each.getName().equals(field.getName())
-                        && Modifier.isTransient(each.getModifiers()));
+  private boolean isKept(Class<?> owner, Field field) {
+    return Stream.of(owner, field.getDeclaringClass())
+        .flatMap(type -> Stream.ofNullable(mapper.findMixInClassFor(type)))
+        .flatMap(mixIn -> Arrays.stream(mixIn.getDeclaredFields()))
+        .noneMatch(
+            each ->
+                each.getName().equals(field.getName())
+                    && Modifier.isTransient(each.getModifiers()));
   }
 
   @SuppressWarnings("ReturnValueIgnored") // A class may keep its hash code in a field.
   private void compareFields(String path, Object value, Object back) {
-    List<Field> fields = ClassFields.of(value.getClass()).stream().filter(this::isKept).toList();
+    List<Field> fields =
+        ClassFields.of(value.getClass()).stream()
+            .filter(field -> isKept(value.getClass(), field))
+            .toList();
     if (!fields.isEmpty()) {
       value.hashCode();
       back.hashCode();

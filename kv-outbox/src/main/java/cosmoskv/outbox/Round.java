@@ -176,17 +176,22 @@ final class Round {
 
   private List<Claims.Claim> claimsOf(Run run, long until) {
     int last = Collections.max(run.bearers);
+    boolean isBesideSlow = shift.threads != null && shift.threads.slowCount() > 0;
     List<Claims.Claim> claims = new ArrayList<>();
     for (int index : run.bearers) {
       StoredRow row = run.rows.get(index);
       int span = index == last ? run.share - last : 1;
-      claims.add(new Claims.Claim(row, claimOf(Storage.tries(row), span, until)));
+      claims.add(new Claims.Claim(row, claimOf(row, span, isBesideSlow, until)));
     }
     return claims;
   }
 
-  private Row claimOf(int tries, int span, long until) {
-    return messages == 1
+  /**
+   * If others run {@code beside} a message, a death is its try only if it was a suspect already.
+   */
+  private Row claimOf(StoredRow read, int span, boolean beside, long until) {
+    int tries = Storage.tries(read);
+    return messages == 1 && (!beside || Storage.isClaimed(read))
         ? Storage.claimedAlone(tries, shift.id, until)
         : Storage.shared(tries, shift.id, span, until);
   }
@@ -244,13 +249,10 @@ final class Round {
     if (ending != null) {
       return outcomes.add(row, tries, ending);
     }
-    // Others will run beside it, so a death is its try only if it was a suspect already.
-    boolean suspect = Storage.isClaimed(read);
-    LongFunction<Row> claim =
-        until -> suspect ? claimOf(tries, 1, until) : Storage.shared(tries, shift.id, 1, until);
+    LongFunction<Row> claim = until -> claimOf(read, 1, true, until);
     var slow =
         new SlowMessage(delivery, partition, row, tries, handling, claim, shift.claimTerm(1));
-    if (messages > 1 || !suspect) {
+    if (messages > 1 || !Storage.isClaimed(read)) {
       slow.claim();
     }
     shift.threads.keep(partition, read, handling, slow);

@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import cosmoskv.Database;
@@ -19,6 +22,7 @@ import cosmoskv.schema.SchemaChange;
 import cosmoskv.schema.SchemaChange.Impact;
 import cosmoskv.schema.SchemaDiff;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
@@ -206,6 +210,43 @@ class JacksonClassTest {
     @JsonUnwrapped public Address at;
   }
 
+  @JsonFormat(shape = JsonFormat.Shape.NUMBER)
+  enum Upwards {
+    LOW,
+    HIGH
+  }
+
+  @JsonFormat(shape = JsonFormat.Shape.NUMBER)
+  enum Downwards {
+    HIGH,
+    LOW
+  }
+
+  public static final class Box<T> {
+    public T value;
+  }
+
+  @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
+  @JsonTypeName("x")
+  public static final class X {
+    public int n;
+  }
+
+  @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
+  @JsonTypeName("y")
+  public static final class Y {
+    public int n;
+  }
+
+  public static final class Plain {
+    public Card card;
+  }
+
+  public static final class Gilded {
+    @JsonDeserialize(as = GoldCard.class)
+    public Card card;
+  }
+
   sealed interface Two {
     record Cash() implements Two {}
 
@@ -218,8 +259,24 @@ class JacksonClassTest {
 
   @Test
   void anotherWayOfWritingTheSameFields_andANewVariant_areBreaking() {
-    record A(String id, LatLon spot, DayFirst day, Wrapped home, One paid) {}
-    record B(String id, LonLat spot, MonthFirst day, Unwrapped home, Two paid) {}
+    record A(
+        String id,
+        LatLon spot,
+        DayFirst day,
+        Wrapped home,
+        One paid,
+        Box<Upwards> level,
+        X tag,
+        Plain card) {}
+    record B(
+        String id,
+        LonLat spot,
+        MonthFirst day,
+        Unwrapped home,
+        Two paid,
+        Box<Downwards> level,
+        Y tag,
+        Gilded card) {}
     var module = new SimpleModule("variants");
     asText(module, One.class);
     asText(module, Two.class);
@@ -228,7 +285,7 @@ class JacksonClassTest {
     assertThat(app.diff(Entity.of("people", B.class, B::id, module)).changes())
         .filteredOn(change -> change.impact() == Impact.BREAKING)
         .extracting(SchemaChange::part)
-        .containsExactlyInAnyOrder("spot", "day", "home", "paid");
+        .containsExactlyInAnyOrder("spot", "day", "home", "paid", "level", "tag", "card");
   }
 
   private static <T> void asText(SimpleModule module, Class<T> type) {
@@ -260,6 +317,7 @@ class JacksonClassTest {
     Database db = app.deploy(calls);
     var headers = new Headers();
     headers.cached = "warm";
+    headers.values = new TreeMap<>(Comparator.naturalOrder());
 
     db.insert(calls, new Call("a", headers));
     headers.values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);

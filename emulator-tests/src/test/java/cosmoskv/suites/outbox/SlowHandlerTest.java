@@ -312,6 +312,23 @@ class SlowHandlerTest {
   }
 
   @Test
+  void aProcessThatDies_costsAMessageThatBeganBesideASlowOneNoTry() throws InterruptedException {
+    publish(db, "a", -1);
+    var unused = form.consume(outbox.withTries(1), this::handle);
+    hanging.take();
+    lab.clock.advance(PATIENCE);
+    publish(db, "b", -2);
+    hanging.take();
+
+    connection.crashAfter(0);
+    lab.clock.advance(Duration.ofSeconds(60));
+
+    List<Message<Placed>> again = new ArrayList<>();
+    Outbox.of(other).withTries(1).drain(PLACED, "mail", again::add);
+    assertThat(again).map(Message::key).containsExactlyInAnyOrder("a", "b");
+  }
+
+  @Test
   void aHealthyHandler_costsTheWritesOfADrain() throws InterruptedException {
     LongStream.range(0, 10).forEach(n -> publish(other, "k" + n % 3, n));
     var writes = new AtomicInteger();
