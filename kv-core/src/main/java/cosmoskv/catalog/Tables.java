@@ -127,10 +127,11 @@ public final class Tables {
 
   /** Whether deleting an entity leaves a tombstone, by this code or by the version in force. */
   public boolean leavesTombstones(String name) {
-    Stream<Table> inForce =
-        catalog.schemas().values().stream().flatMap(each -> each.schema().table(name).stream());
     return layout(name).mayHaveTombstones()
-        && Stream.concat(Stream.of(declared(name)), inForce)
+        && Stream.concat(
+                Stream.of(declared(name)),
+                catalog.schemas().values().stream()
+                    .flatMap(each -> each.schema().table(name).stream()))
             .anyMatch(table -> table.column(Versions.DELETED).isPresent());
   }
 

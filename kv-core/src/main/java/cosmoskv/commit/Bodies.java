@@ -10,25 +10,24 @@ import org.jspecify.annotations.Nullable;
  * transaction would commit by itself, and again each time that the body runs.
  */
 public final class Bodies {
-  @SuppressWarnings("ThreadLocalUsage") // Each database has its own, and no value outlasts a body.
-  private final ThreadLocal<@Nullable Boolean> running = new ThreadLocal<>();
+  /** How many bodies deep the thread is. Setting and removing a value for each would cost more. */
+  @SuppressWarnings("ThreadLocalUsage") // Each database has its own.
+  private final ThreadLocal<int[]> depth = ThreadLocal.withInitial(() -> new int[1]);
 
   Bodies() {}
 
   /** Whether this thread is in a body. */
   public boolean isRunning() {
-    return running.get() != null;
+    return depth.get()[0] > 0;
   }
 
   public <T extends @Nullable Object> T run(Supplier<T> body) {
-    if (isRunning()) {
-      return body.get();
-    }
-    running.set(true);
+    int[] own = depth.get();
+    own[0]++;
     try {
       return body.get();
     } finally {
-      running.remove();
+      own[0]--;
     }
   }
 

@@ -267,7 +267,9 @@ public final class Commit {
   /** Those of the batch's changes that are not to a layer's tables. */
   public List<Change> ofApplication(List<Change> changes) {
     Tables tables = requireNonNull(builtOn);
-    return changes.stream().filter(each -> !tables.belongsToLayer(each.row().table())).toList();
+    List<Change> own = new ArrayList<>(changes);
+    own.removeIf(each -> tables.belongsToLayer(each.row().table()));
+    return own;
   }
 
   /** The error for an op that failed. */

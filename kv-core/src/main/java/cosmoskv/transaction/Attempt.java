@@ -2,6 +2,7 @@ package cosmoskv.transaction;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import cosmoskv.Change;
 import cosmoskv.Database;
@@ -312,8 +313,9 @@ final class Attempt implements Transaction, LayerHost.Attempt {
     boolean migrated =
         (definitions != null && !definitions.equals(tables.catalog().definitions()))
             || (era != null && !era.equals(eraOf(tables.catalog())))
-            || tombstones.entrySet().stream()
-                .anyMatch(each -> each.getValue() != tables.leavesTombstones(each.getKey()));
+            || Iterables.any(
+                tombstones.entrySet(),
+                each -> each.getValue() != tables.leavesTombstones(each.getKey()));
     RowId lapsed =
         migrated
             ? new RowId(Catalog.SETTINGS.name(), Key.of(Catalog.ENGINE))
