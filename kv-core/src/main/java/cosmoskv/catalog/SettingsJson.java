@@ -59,13 +59,14 @@ public final class SettingsJson {
   }
 
   /** The index of each life that has ended. Once no work is left, none has an entry. */
-  private static List<JsonNode> ended(JsonNode settings) {
-    return settings.has("work")
-        ? List.of()
-        : settings.path("tables").findParents("until").stream()
-            .filter(life -> life.path("until").asInt() != Integer.MAX_VALUE)
-            .map(life -> life.path("index"))
-            .toList();
+  private static Set<JsonNode> ended(JsonNode settings) {
+    Set<JsonNode> ended = Sets.newIdentityHashSet();
+    for (JsonNode life : settings.path("tables").findParents("until")) {
+      if (!settings.has("work") && life.path("until").asInt() != Integer.MAX_VALUE) {
+        ended.add(life.path("index"));
+      }
+    }
+    return ended;
   }
 
   /** Reads this or an earlier format. */
@@ -200,8 +201,7 @@ public final class SettingsJson {
     stored.redatings().forEach(each -> node.withArray("/redatings").add(each.toJson()));
     classFacts(node).forEach(fact -> node.withArray("/fields").add(fact.remove("names")));
     List<ObjectNode> caseBlind = caseBlind(node);
-    Set<JsonNode> ended = Sets.newIdentityHashSet();
-    ended.addAll(ended(node));
+    Set<JsonNode> ended = ended(node);
     if (caseBlind.stream().allMatch(index -> index.has(AS_ENCODED) || ended.contains(index))) {
       caseBlind.forEach(index -> index.remove(AS_ENCODED));
       return node;

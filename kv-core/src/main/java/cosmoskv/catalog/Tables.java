@@ -221,7 +221,6 @@ public final class Tables {
   /** Checks the {@code eq} values of an index. */
   public Key eq(String table, IndexLayout index, Key values) {
     String role = "index '" + index.name() + "'";
-
     return Values.tuple(
         layout(table).table(),
         index.index().eq(),

@@ -246,7 +246,7 @@ public final class Commit {
 
   /** Tells the listeners of a batch that has committed, and lets it trigger a prune. */
   @CanIgnoreReturnValue
-  public List<Change> announce(WriteResult.Committed result) {
+  public Announced announce(WriteResult.Committed result) {
     List<Change> changes = new ArrayList<>();
     for (int i = 0; i < ops.size(); i++) {
       if (ops.get(i) instanceof Op.Delete delete) {
@@ -258,19 +258,17 @@ public final class Commit {
             .ifPresent(row -> changes.add(new Change(session.partition, row, false)));
       }
     }
-    changes.forEach(session.engine.allChanges::tell);
-    ofApplication(changes).forEach(session.engine.changes::tell);
-    session.engine.pruner.afterWrite(session, ops);
-    return changes;
-  }
-
-  /** Those of the batch's changes that are not to a layer's tables. */
-  public List<Change> ofApplication(List<Change> changes) {
     Tables tables = requireNonNull(builtOn);
     List<Change> own = new ArrayList<>(changes);
     own.removeIf(each -> tables.belongsToLayer(each.row().table()));
-    return own;
+    changes.forEach(session.engine.allChanges::tell);
+    own.forEach(session.engine.changes::tell);
+    session.engine.pruner.afterWrite(session, ops);
+    return new Announced(changes, own);
   }
+
+  /** All of a batch's changes, and those that are not to a layer's tables. */
+  public record Announced(List<Change> all, List<Change> ofApplication) {}
 
   /** The error for an op that failed. */
   public DatabaseException error(WriteResult.Failed failed) {

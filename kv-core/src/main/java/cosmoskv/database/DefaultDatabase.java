@@ -68,7 +68,6 @@ public final class DefaultDatabase implements Database, LayerHost {
   private final Session session;
   private final boolean owner;
   private final View view;
-  private final boolean sessionReads;
 
   /** Whose calls it takes. */
   enum View {
@@ -88,7 +87,10 @@ public final class DefaultDatabase implements Database, LayerHost {
     this.session = session;
     this.owner = owner;
     this.view = view;
-    sessionReads = view == View.SESSION_READS;
+  }
+
+  private boolean sessionReads() {
+    return view == View.SESSION_READS;
   }
 
   private boolean isBesideTransaction() {
@@ -110,13 +112,13 @@ public final class DefaultDatabase implements Database, LayerHost {
 
   @Override
   public List<Optional<StoredRow>> getAll(String table, List<Key> keys) {
-    return session.call("get", () -> table, call -> session.get(call, table, keys, sessionReads));
+    return session.call("get", () -> table, call -> session.get(call, table, keys, sessionReads()));
   }
 
   @Override
   public Optional<StoredRow> lookup(String table, String index, Key values) {
     return session.call(
-        "lookup", () -> table, call -> session.lookup(call, table, index, values, sessionReads));
+        "lookup", () -> table, call -> session.lookup(call, table, index, values, sessionReads()));
   }
 
   @Override
@@ -165,17 +167,17 @@ public final class DefaultDatabase implements Database, LayerHost {
 
   @Override
   public Page page(Query query) {
-    return Pager.page(StoredRows.of(session, sessionReads), query);
+    return Pager.page(StoredRows.of(session, sessionReads()), query);
   }
 
   @Override
   public Stream<StoredRow> stream(Query query) {
-    return Pager.stream(StoredRows.of(session, sessionReads), query);
+    return Pager.stream(StoredRows.of(session, sessionReads()), query);
   }
 
   @Override
   public long count(Query query) {
-    return Pager.count(StoredRows.of(session, sessionReads), query);
+    return Pager.count(StoredRows.of(session, sessionReads()), query);
   }
 
   @Override

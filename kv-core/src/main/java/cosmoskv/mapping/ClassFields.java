@@ -96,17 +96,20 @@ final class ClassFields {
     } else {
       AnnotatedClass annotated =
           mapper.getSerializationConfig().introspectClassAnnotations(type).getClassInfo();
-      JsonTypeInfo tag = annotated.getAnnotation(JsonTypeInfo.class);
-      kind =
-          tag == null
-              ? "class"
-              : "class by %s %s %s".formatted(tag.use(), tag.include(), tag.property());
-      JsonTypeName name = annotated.getAnnotation(JsonTypeName.class);
-      kind += name == null ? "" : " named " + name.value();
-      addParts(type, parts);
+      kind = kindOf(annotated);
+      addParts(type, annotated, parts);
     }
     lines.add(path.isEmpty() ? kind : path + ": " + kind);
     parts.forEach((step, part) -> add(path + step, part, depth + 1));
+  }
+
+  /** A class, with the tag that Jackson writes to tell it from others. */
+  private static String kindOf(AnnotatedClass annotated) {
+    JsonTypeInfo tag = annotated.getAnnotation(JsonTypeInfo.class);
+    JsonTypeName name = annotated.getAnnotation(JsonTypeName.class);
+    return "class"
+        + (tag == null ? "" : " by %s %s %s".formatted(tag.use(), tag.include(), tag.property()))
+        + (name == null ? "" : " named " + name.value());
   }
 
   private String textOf(Object constant) {
@@ -131,9 +134,8 @@ final class ClassFields {
   }
 
   /** A bean's properties as they are stored. What another serializer writes, its fields tell. */
-  private void addParts(JavaType type, Map<String, JavaType> parts) {
+  private void addParts(JavaType type, AnnotatedClass annotated, Map<String, JavaType> parts) {
     SerializationConfig config = mapper.getSerializationConfig();
-    AnnotatedClass annotated = config.introspectClassAnnotations(type).getClassInfo();
     JsonSerializer<?> serializer;
     try {
       serializer = mapper.getSerializerProviderInstance().findValueSerializer(type);

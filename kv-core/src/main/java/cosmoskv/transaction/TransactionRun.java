@@ -236,8 +236,9 @@ public final class TransactionRun<T extends @Nullable Object> {
   }
 
   private void announce(Attempt attempt, Commit commit, WriteResult.Committed result) {
-    changes = commit.announce(result);
-    attempt.committed(commit.ofApplication(changes), !changes.isEmpty());
+    Commit.Announced announced = commit.announce(result);
+    changes = announced.all();
+    attempt.committed(announced.ofApplication(), !changes.isEmpty());
   }
 
   /** Passes a failure on, unless it has an {@link #excuse}. */

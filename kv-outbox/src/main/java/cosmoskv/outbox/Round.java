@@ -31,7 +31,8 @@ import java.util.stream.Stream;
  *
  * <p>A message pays only for what is provably its own doing. A claim on one message counts as a
  * try, so a message that kills its consumer runs out of them. A claim that several share counts for
- * none. If it is abandoned they are all suspects, and each is then claimed alone.
+ * none, nor does a first one beside a slow message. If it is abandoned they are all suspects, and
+ * each is then claimed alone.
  */
 final class Round {
   /** The start of one key's queue. */

@@ -45,7 +45,7 @@ final class CompactCommand extends PartitionCommand {
   void run(Database database, Console console) {
     TotalsCommand.definitions(database);
     // A wrong id changes nothing, wherever it stands among the others.
-    Sets.union(retry, discard).forEach(id -> requireFound(isSetAside(database, id), id));
+    requireSetAside(database, Sets.union(retry, discard));
     retry.forEach(id -> requireFound(Totals.of(database).retry(id), id));
     discard.forEach(id -> requireFound(Totals.of(database).discard(id), id));
     List<Database> partitions = new ArrayList<>(List.of(database));
@@ -80,8 +80,11 @@ final class CompactCommand extends PartitionCommand {
                 Console.count(setAside.size(), "item")));
   }
 
-  private static boolean isSetAside(Database database, String id) {
-    return Totals.of(database).setAside().stream().anyMatch(item -> item.id().equals(id));
+  private static void requireSetAside(Database database, Set<String> ids) {
+    if (!ids.isEmpty()) {
+      List<String> known = Totals.of(database).setAside().stream().map(item -> item.id()).toList();
+      ids.forEach(id -> requireFound(known.contains(id), id));
+    }
   }
 
   private static void requireFound(boolean found, String id) {

@@ -259,12 +259,17 @@ class SlowHandlerTest {
     assertThat(drain(other, "mail")).containsExactly(2L);
   }
 
-  @Test
-  void twoMessagesThatProcessesDiedOn_neverRunTogether() throws InterruptedException {
+  /** Both hang, and a process has died on each. */
+  private void publishTwoSuspects() {
     publish(other, "a", -1);
     publish(other, "b", -2);
     Row abandoned = Row.of("@claim", lab.clock.ulid(), "@tries", 1);
     rows().forEach(row -> other.useTransaction(tx -> tx.update(row.table(), row.key(), abandoned)));
+  }
+
+  @Test
+  void twoMessagesThatProcessesDiedOn_neverRunTogether() throws InterruptedException {
+    publishTwoSuspects();
     var unused = form.consume(outbox, this::handle);
     hanging.take();
     lab.clock.advance(PATIENCE);
@@ -279,10 +284,7 @@ class SlowHandlerTest {
 
   @Test
   void aSuspectThatHangs_holdsBackAnotherOnlyBriefly() throws InterruptedException {
-    publish(other, "a", -1);
-    publish(other, "b", -2);
-    Row abandoned = Row.of("@claim", lab.clock.ulid(), "@tries", 1);
-    rows().forEach(row -> other.useTransaction(tx -> tx.update(row.table(), row.key(), abandoned)));
+    publishTwoSuspects();
     var unused = form.consume(outbox, this::handle);
     hanging.take();
 
