@@ -10,6 +10,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 
@@ -21,6 +22,10 @@ final class HandlerThreads {
   /** With so many slow messages the fault is hardly theirs, and no more are begun. */
   private static final int MOST_SLOW = 64;
 
+  /** A handler that ignores its interrupt keeps its thread, and there must be an end to those. */
+  private static final int MOST_RUNNING = 256;
+
+  private final AtomicInteger running = new AtomicInteger();
   private final Delivery<?> delivery;
   private final Runnable onRoom;
   private final ExecutorService pool;
@@ -57,15 +62,27 @@ final class HandlerThreads {
   }
 
   boolean canStart() {
-    return !isClosing() && room.availablePermits() > 0;
+    return !isClosing() && room.availablePermits() > 0 && running.get() < MOST_RUNNING;
   }
 
   Handling start(String partition, StoredRow row, int number) {
     var handling =
         new Handling(
             delivery, partition, row, number, () -> System.nanoTime() - origin >= closeAt.get());
-    handling.startOn(pool);
+    handling.startOn(this::runCounted);
     return handling;
+  }
+
+  private void runCounted(Runnable handler) {
+    running.incrementAndGet();
+    pool.execute(
+        () -> {
+          try {
+            handler.run();
+          } finally {
+            running.decrementAndGet();
+          }
+        });
   }
 
   /** Gives a slow message, which was {@code read} so, a thread that sees it to its end. */

@@ -32,6 +32,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -233,6 +234,25 @@ class SlowHandlerTest {
     assertThat(handler.isDaemon()).isTrue();
     assertThat(other.count(Query.of("sums"))).isZero();
     assertThat(drain(other, "mail")).containsExactly(1L);
+  }
+
+  @Test
+  @Tag("long")
+  void handlersThatIgnoreTheirInterrupt_takeNoThreadsWithoutEnd() throws InterruptedException {
+    LongStream.range(0, 300).forEach(n -> publish(db, "k" + n, n));
+    var unused =
+        form.consume(
+            outbox.withTries(1).withHandlerTimeout(Duration.ofMillis(1)),
+            message -> {
+              begun.add(message);
+              Uninterruptibles.awaitUninterruptibly(freed);
+            });
+
+    until(() -> begun.size() >= 256 && outbox.setAside().count() >= begun.size());
+
+    assertThat(begun).hasSize(256);
+    freed.countDown();
+    until(() -> begun.size() > 256);
   }
 
   @Test
