@@ -37,13 +37,11 @@ final class CellDates {
   /** Stands in for the user's word while it is only asked which days exist. */
   private static final int ANY_CENTURY = 2000;
 
-  private final @Nullable Order stated;
   private final Convention<Order> order;
   private final @Nullable Integer firstYear;
 
   /** A year of two digits is one of the hundred from {@code firstYear} on. */
   CellDates(@Nullable Order stated, @Nullable Integer firstYear) {
-    this.stated = stated;
     this.firstYear = firstYear;
     order =
         new Convention<>(
@@ -63,27 +61,41 @@ final class CellDates {
       return day(parts.group(1), number(parts.group(3)), parts.group(4));
     } else if (parts.usePattern(NUMBERS).matches()) {
       Map<Order, LocalDate> readings = readings(parts.group(1), parts.group(3), parts.group(4));
-      if (readings.isEmpty()) {
-        return null;
-      } else if (learning) {
-        order.learn(readings.keySet());
-        return null;
-      }
-      requireCentury(text, parts.group(4));
       // Countries that write dates with points put the day first.
-      return order.choose(text, readings, parts.group(2).startsWith(".") ? Order.DMY : null);
+      Order usual = parts.group(2).startsWith(".") ? Order.DMY : null;
+      return choose(text, parts.group(4), readings, usual, learning);
     } else if (parts.usePattern(MONTH_SECOND).matches()) {
       int month = month(parts.group(2));
-      requireCentury(text, parts.group(3));
-      return stated == Order.YMD && parts.group(3).length() == 2
-          ? day(parts.group(1), month, parts.group(3))
-          : day(parts.group(3), month, parts.group(1));
+      if (parts.group(3).length() > 2) {
+        return day(parts.group(3), month, parts.group(1));
+      }
+      Map<Order, LocalDate> readings = readings(parts.group(1), month + "", parts.group(3));
+      // The name shows the month, so only the year's place is open.
+      readings.compute(Order.MDY, (any, asNumber) -> readings.get(Order.DMY));
+      return choose(text, parts.group(3), readings, null, learning);
     } else if (parts.usePattern(MONTH_FIRST).matches()) {
       int month = month(parts.group(1));
       requireCentury(text, parts.group(3));
       return day(parts.group(3), month, parts.group(2));
     }
     return null;
+  }
+
+  private @Nullable LocalDate choose(
+      String text,
+      String last,
+      Map<Order, LocalDate> readings,
+      @Nullable Order usual,
+      boolean learning)
+      throws Unfit {
+    if (readings.isEmpty()) {
+      return null;
+    } else if (learning) {
+      order.learn(readings.keySet());
+      return null;
+    }
+    requireCentury(text, last);
+    return order.choose(text, readings, usual);
   }
 
   /** A month such as {@code Jan-21}, or null if it is not written so. */

@@ -108,6 +108,9 @@ class ImportValuesTest {
           sku,day~a,01.02.21                        | --years-from 1950          | 'day':'2021-02-01'}
           sku,day~a,21-02-01                        | --years-from 1950 --dates ymd | 'day':'2021-02-01'}
           sku,day~a,03-JAN-90                       | --years-from 1950          | 'day':'1990-01-03'}
+          sku,day~a,21-Jan-15                       | --years-from 1950 --dates ymd | 'day':'2021-01-15'}
+          sku,day~a,21-Jan-15                       | --years-from 1950 --dates mdy | 'day':'2015-01-21'}
+          sku,day~a,21-Jan-15~b,31-Dec-90           | --years-from 1950          | 'day':'2015-01-21'} {'sku':'b','day':'1990-12-31'}
           sku,day~a,3 January 90                    | --years-from 1950          | 'day':'1990-01-03'}
           sku,day~a,"Jan 3, 90"                     | --years-from 1950          | 'day':'1990-01-03'}
           sku,month~a,Jan-90                        | --years-from 1950          | 'month':'1990-01'}
@@ -136,6 +139,7 @@ class ImportValuesTest {
       textBlock =
           """
           sku~NULL                                  |                   | --null 'NULL'
+          sku,day~a,21-Jan-15                       | --years-from 1950 | --dates dmy
           sku~NULL                                  | --null NULL       | a value is required
           "sku","fullName"~"a","NULL"               |                   | --null 'NULL'
           sku,fullName~"a","\\N"                    |                   | --null '\\N'
