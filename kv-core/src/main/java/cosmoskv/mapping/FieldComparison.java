@@ -19,6 +19,7 @@ import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.Spliterator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +65,9 @@ final class FieldComparison {
       b.forEach((key, each) -> partners.put(identity(key), each));
       a.forEach((key, each) -> require(path + "[]", each, partners.get(identity(key))));
     } else if (value instanceof Collection<?> a && back instanceof Collection<?> b) {
+      Unfit.require(
+          a instanceof Set == b instanceof Set,
+          path + " would come back as another kind of collection. Declare it as a Set or a List");
       requireSameElements(path, a, b);
     } else if (type.isArray() && back.getClass().isArray()) {
       requireSameElements(path, elements(value), elements(back));
@@ -87,6 +91,12 @@ final class FieldComparison {
       order = set.comparator();
     } else if (value instanceof PriorityQueue<?> queue) {
       order = queue.comparator();
+    } else if (value instanceof Map<?, ?> map) {
+      return orderOf(map.keySet());
+    } else if (value instanceof Set<?> set) {
+      // An unmodifiable view hides its class, but not this.
+      Spliterator<?> elements = set.spliterator();
+      order = elements.hasCharacteristics(Spliterator.SORTED) ? elements.getComparator() : null;
     }
     return order == null || order.equals(Comparator.naturalOrder())
         ? Optional.empty()
@@ -125,7 +135,7 @@ final class FieldComparison {
 
   private void requireSameElements(String path, Collection<?> values, Collection<?> backs) {
     require(path, values.size() == backs.size());
-    if (values instanceof Set || backs instanceof Set) {
+    if (values instanceof Set) {
       Map<Object, @Nullable Object> partners = new HashMap<>();
       backs.forEach(each -> partners.put(identity(each), each));
       for (Object each : values) {

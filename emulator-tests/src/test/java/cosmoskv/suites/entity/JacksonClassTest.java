@@ -22,10 +22,13 @@ import cosmoskv.schema.SchemaChange;
 import cosmoskv.schema.SchemaChange.Impact;
 import cosmoskv.schema.SchemaDiff;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
@@ -324,6 +327,29 @@ class JacksonClassTest {
 
     assertThat(fails(Reason.INVALID_VALUE, () -> db.insert(calls, new Call("b", headers))))
         .hasMessageContaining("Headers.values");
+  }
+
+  public static final class Labels {
+    public Map<String, String> byName = Map.of();
+    public Collection<String> all = List.of();
+  }
+
+  @Test
+  void aComparatorBehindAView_andASetThatWouldBecomeAList_areRefused() {
+    record Tagged(String id, Labels labels) {}
+    var tagged = Entity.of("tagged", Tagged.class, Tagged::id, MODULE);
+    Database db = app.deploy(tagged);
+    var viewed = new Labels();
+    viewed.byName = Collections.unmodifiableMap(new TreeMap<>(String.CASE_INSENSITIVE_ORDER));
+    var distinct = new Labels();
+    distinct.all = Set.of("a");
+
+    db.insert(tagged, new Tagged("plain", new Labels()));
+
+    assertThat(fails(Reason.INVALID_VALUE, () -> db.insert(tagged, new Tagged("a", viewed))))
+        .hasMessageContaining("Labels.byName would lose its comparator");
+    assertThat(fails(Reason.INVALID_VALUE, () -> db.insert(tagged, new Tagged("b", distinct))))
+        .hasMessageContaining("Labels.all");
   }
 
   @Test
